@@ -8,6 +8,9 @@
   gather_facts: false
   become: true
   tags: [base]
+  pre_tasks:
+    - name: Skip the nodes that are in order
+      ansible.builtin.import_tasks: tasks/leave_out_if_in_order.yml
   roles:
     - role: railyard.cluster.repositories
       when: "'repositories' in railyard_roles"

@@ -11,6 +11,7 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
+    # A playbook whose own first task checks every role of every device imports this one with railyard_resolves_all: true.
     - name: Check the variables of every role  # noqa: run-once[task]
       railyard.cluster.gate:
       register: railyard_gate

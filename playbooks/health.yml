@@ -7,6 +7,15 @@
   gather_facts: false
   become: true
   tags: [health]
+  pre_tasks:
+    - name: Survey all that the roles would look at
+      railyard.cluster.survey:
+        roles: [health, exporters]
+      register: railyard_health_survey
+
+    - name: Leave out the nodes that are in order
+      ansible.builtin.meta: end_host
+      when: railyard_health_survey.in_order
   roles:
     - role: railyard.cluster.health
       when: "'health' in railyard_roles"

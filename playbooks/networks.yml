@@ -8,6 +8,9 @@
   gather_facts: false
   become: true
   tags: [networks]
+  pre_tasks:
+    - name: Skip the nodes that are in order
+      ansible.builtin.import_tasks: tasks/leave_out_if_in_order.yml
   roles:
     - role: railyard.cluster.subnet_manager
       when: "'subnet_manager' in railyard_roles"

@@ -8,6 +8,9 @@
   gather_facts: false
   become: true
   tags: [nics]
+  pre_tasks:
+    - name: Skip the nodes that are in order
+      ansible.builtin.import_tasks: tasks/leave_out_if_in_order.yml
   roles:
     - role: railyard.cluster.nics
       when: "'nics' in railyard_roles"

@@ -1,7 +1,7 @@
 ---
 - name: Gate
   ansible.builtin.import_playbook: gate.yml
-  vars: {railyard_binds: false}
+  vars: {railyard_binds: false, railyard_resolves_all: true}
 
 - name: Render the bundle
   hosts: all

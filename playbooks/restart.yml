@@ -8,6 +8,9 @@
   gather_facts: false
   become: true
   tags: [restart]
+  pre_tasks:
+    - name: Skip the nodes that are in order
+      ansible.builtin.import_tasks: tasks/leave_out_if_in_order.yml
   tasks:
     - name: Ask each node
       ansible.builtin.import_role:
@@ -52,6 +55,9 @@
           left_out: "{{ ansible_play_hosts_all | difference(ansible_play_hosts) | sort }}"
       run_once: true
       when: ansible_play_hosts | length < ansible_play_hosts_all | length
+
+    - name: Skip the nodes that are in order
+      ansible.builtin.import_tasks: tasks/leave_out_if_in_order.yml
 
     - name: Fail the nodes that still wait for something
       ansible.builtin.import_role:

@@ -21,6 +21,13 @@
     - railyard_scheduler_tasks == 'main'
     - (groups.slurm_primary_nodes + groups.slurm_backup_nodes) is not subset(ansible_play_hosts_all)
 
+# Only now, so that their proof is against the controllers' new settings.
+- name: Survey all that the role would look at on the other nodes
+  railyard.cluster.survey:
+    roles: [slurm]
+  register: railyard_slurm_survey
+  when: railyard_scheduler_tasks == 'main' and 'control_nodes' not in group_names
+
 - name: Configure the compute and login nodes
   ansible.builtin.include_role: *scheduler
-  when: "'control_nodes' not in group_names"
+  when: "'control_nodes' not in group_names and not railyard_slurm_survey.in_order | default(false)"

@@ -15,4 +15,5 @@
 - name: Read the firmware settings again
   ansible.builtin.include_role:
     name: railyard.cluster.nics
+    tasks_from: firmware
   when: "restart_is_due and 'nics' in railyard_roles and not ansible_check_mode"

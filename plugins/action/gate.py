@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator
+from collections import deque
+from collections.abc import Container, Iterator
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,8 @@ from ansible.template import Templar
 from ansible.utils.display import Display
 
 from ..module_utils.core.results import Outcome
-from ..plugin_utils.base.action import ActionError, ControllerAction
+from ..plugin_utils.base.action import ControllerAction
+from ..plugin_utils.base.checked_roles import checked_roles
 from ..plugin_utils.change import approved, enforcement, layout
 from ..plugin_utils.common import git_ignore
 from ..plugin_utils.common.json_files import RecordError
@@ -22,14 +24,11 @@ from ..plugin_utils.inputs.spec_file import design_in
 from ..plugin_utils.playbooks import table, validation
 from ..plugin_utils.rendering import role as roles
 from ..plugin_utils.rendering import secret_values
-from ..plugin_utils.rendering.hosts import evaluator, resolve_all
+from ..plugin_utils.rendering.hosts import evaluator
 from ..plugin_utils.rendering.memo import LastResultCache
-from ..plugin_utils.rendering.options import Options
 from ..plugin_utils.run import cache, controller, identity, operator
 from ..plugin_utils.run.task_vars import TaskVars
 from ..plugin_utils.variables.groups import HOST_VARIABLES, SPEC_ONLY
-
-QOS = ("railyard_roce_dscp", "railyard_roce_priority", "railyard_cnp_dscp", "railyard_cnp_priority")
 
 
 class ActionModule(ControllerAction):
@@ -46,12 +45,8 @@ class ActionModule(ControllerAction):
             mistakes += [*_shadowed(on_groups), *_spec_only(in_group_files | on_hosts)]
             _warn_of_own_addresses(on_hosts)
             self._keep_secrets_out_of_git(variables)
-        try:
-            _warn_of_split_qos(resolve_all(hosts, variables["hostvars"], self.templar))
-        except roles.RenderError as error:
-            mistakes.append(str(error))
-        if mistakes:
-            raise ActionError("\n".join(["Nothing was changed, because these variables are wrong:", *mistakes]))
+        if mistakes or not self._flag("railyard_resolves_all", variables):
+            deque(checked_roles(hosts, variables, self.templar, mistakes), maxlen=0)
         if self._flag("railyard_binds", variables, default=True) and not approved.folder(variables, self.templar):
             enforcement.refuse_without_bundle(variables, keep=True)
         return {"changed": False, "ansible_facts": self._begin(variables, inventory.hosts)}
@@ -137,17 +132,6 @@ def _warn_of_own_addresses(on_hosts: dict[str, set[str]]) -> None:
             Display().warning(
                 f"host_vars set {name} for {host}, but its neighbours and inventory.json keep the design's."
             )
-
-
-def _warn_of_split_qos(resolved: Iterable[tuple[str, roles.Role, Options]]) -> None:
-    values: dict[str, dict[int, str]] = {name: {} for name in QOS}
-    for host, _, options in resolved:
-        for name in values.keys() & options.keys():
-            values[name].setdefault(options[name], host)
-    for name, hosts in values.items():
-        if len(hosts) > 1:
-            each = ", ".join(f"{value} on {host}" for value, host in hosts.items())
-            Display().warning(f"{name} is {each}. Hosts and switches must agree, so set it in group_vars/all.")
 
 
 def _warn_of_typos(names: set[str]) -> None:

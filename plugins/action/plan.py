@@ -13,6 +13,7 @@ from ..plugin_utils.bundle import contents
 from ..plugin_utils.change import approved, emergencies, enforcement, notice, plan, signatures
 from ..plugin_utils.change.approved import Approved
 from ..plugin_utils.change.records import ChangeRecord
+from ..plugin_utils.common import output
 from ..plugin_utils.export import inventory as export
 from ..plugin_utils.inputs.spec_file import design_in
 from ..plugin_utils.rendering.role import RenderError
@@ -71,7 +72,7 @@ class ActionModule(BundleAction):
         )
         files |= notice.contents(made, emergencies.under(emergencies.path_of(variables), before.id))
         return {
-            **self.write(root, files),
+            **self.write(root, output.entries(files)),
             "risk": made.record["risk"],
             "effect": made.record["effect"],
             "earliest": made.record["earliest"],

@@ -21,8 +21,7 @@ class ActionModule(BundleAction):
         for _, role, options in resolved:
             if role.name == "telemetry" and not (options["telemetry_webhooks"] or options["telemetry_slack_channel"]):
                 notes.append(ALERTS_GO_TO_NOBODY)
-        return self.write(root, contents.contents(design, inventory, resolved)) | {
-            "devices": len(design.devices),
-            "summary": inventory["summary"],
-            "notes": notes,
-        }
+        about = {"devices": len(design.devices), "summary": inventory["summary"], "notes": notes}
+        entries = contents.entries(design, inventory, resolved)
+        del inventory, resolved  # So that they can be freed as soon as they are written.
+        return self.write(root, entries) | about

@@ -45,6 +45,10 @@ options:
     description: The names of the C(admins), C(users) or C(customers). Whoever has left one of these lists loses access.
     type: dict
     default: {}
+  other_sudoers:
+    description: The accepted files in C(/etc/sudoers.d). If it is given, any other file there gets a warning.
+    type: list
+    elements: str
   standing:
     description:
       - The device's rack, cables and addresses, and the approved bundle. The device remembers them,

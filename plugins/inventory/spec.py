@@ -52,6 +52,7 @@ from ..module_utils.core.errors import RailyardError
 from ..plugin_utils.inputs import sidecar_files
 from ..plugin_utils.inputs.spec_file import design_of
 from ..plugin_utils.rendering import role as roles
+from ..plugin_utils.run import collector
 from ..plugin_utils.schema.problems import SpecError
 from ..plugin_utils.variables import groups
 
@@ -92,6 +93,7 @@ class InventoryModule(BaseInventoryPlugin):
         if parts:
             self.display.warning(f"Railyard does not use these parts of the sheet: {', '.join(parts)}.")
 
+    @collector.seldom()
     def parse(self, inventory: InventoryData, loader: DataLoader, path: str, cache: bool = True) -> None:
         super().parse(inventory, loader, path, cache)
         path = os.path.abspath(path)

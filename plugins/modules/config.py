@@ -49,7 +49,7 @@ needs:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.config import deployed_layout, role_files, run_lock
-from ..module_utils.core.results import Outcome
+from ..module_utils.core.results import WITHOUT_ARGUMENTS, Outcome
 
 
 def main() -> None:
@@ -60,7 +60,7 @@ def main() -> None:
     def converge() -> Outcome:
         warnings = deployed_layout.check_and_record_layout(params["standing"], check_mode=module.check_mode)
         outcome = role_files.converge(params, check_mode=module.check_mode)
-        return {**outcome, "warnings": warnings + outcome["warnings"]}
+        return {**outcome, "warnings": warnings + outcome["warnings"], **WITHOUT_ARGUMENTS}
 
     run_lock.finish(module, converge)
 

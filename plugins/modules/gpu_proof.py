@@ -47,35 +47,11 @@ EXAMPLES = r"""
     version: 595.91.07
 """
 
-from typing import TypedDict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.core.commands import wait_until_ok
-from ..module_utils.core.results import Outcome, finish, verdict
+from ..module_utils.core.results import finish
 from ..module_utils.inspection import gpu_checks
-
-
-class Params(TypedDict):
-    gpus: list[str]
-    version: str
-    domain: str
-    nvlinks: int
-    rdma: str
-    timeout: int
-
-
-def prove(params: Params) -> Outcome:
-    found, faults = gpu_checks.query()
-    domain = params["domain"]
-    faults += gpu_checks.driver(params["gpus"], params["version"], params["rdma"], fabric_manager=domain == "board")
-    if found or not faults:
-        faults += gpu_checks.presence(found, params["gpus"])
-    if domain == "rack":
-        faults += gpu_checks.imex()
-    if domain != "none" and not faults:
-        faults = wait_until_ok(lambda: gpu_checks.fabric(params["nvlinks"]), params["timeout"])
-    return verdict("The GPUs are not ready", faults)
 
 
 def main() -> None:
@@ -90,7 +66,7 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    finish(module, lambda: prove(module.params))
+    finish(module, lambda: gpu_checks.prove(module.params))
 
 
 if __name__ == "__main__":

@@ -33,48 +33,11 @@ EXAMPLES = r"""
     sources: [/etc/kubernetes/railyard/manifests/rails.yaml]
 """
 
-import tempfile
-from functools import partial
-from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.core import commands, web
-from ..module_utils.core.results import Outcome, finish, verdict
-from ..module_utils.scheduler.kubernetes import client as kube
-
-OURS = ("--server-side", "--force-conflicts", f"--field-manager={kube.FIELD_MANAGER}")
-
-
-def difference(source: str) -> str:
-    done = commands.run_unchecked(kube.as_admin("diff", *OURS, f"--filename={source}"), 600)
-    return f"apply {source}\n" if done.returncode > 1 else done.stdout  # Its kinds or its namespace are yet to come.
-
-
-def refusals(source: str) -> list[str]:
-    done = commands.run_unchecked(kube.as_admin("apply", *OURS, "--validate=strict", f"--filename={source}"), 600)
-    return done.stderr.splitlines()[:5] if done.returncode else []
-
-
-def converge(sources: list[str], seconds: int, *, check_mode: bool) -> Outcome:
-    changes = []
-    for source in sources:
-        if "://" not in source and not Path(source).exists():
-            continue
-        if change := difference(source):
-            changes.append({"prepared": change})
-            if not check_mode:
-                verdict(f"The API server refuses {source}", commands.wait_until_ok(partial(refusals, source), seconds))
-    return {"changed": bool(changes), "diff": changes}
-
-
-def converge_checked(sources: list[str], checksums: dict[str, str], seconds: int, *, check_mode: bool) -> Outcome:
-    """Fetches the sources that have a checksum first, so that kubectl gets the very bytes that were checked."""
-    with tempfile.TemporaryDirectory() as folder:
-        copies = {url: Path(folder, f"{checksum}.yaml") for url, checksum in checksums.items()}
-        for url, copy in copies.items():
-            copy.write_bytes(web.fetch(url, checksums[url]))
-        return converge([str(copies.get(source, source)) for source in sources], seconds, check_mode=check_mode)
+from ..module_utils.core.results import finish
+from ..module_utils.scheduler.kubernetes import manifests
 
 
 def main() -> None:
@@ -89,7 +52,7 @@ def main() -> None:
     sources = module.params["sources"]
     checksums = module.params["checksums"]
     seconds = module.params["timeout"]
-    finish(module, lambda: converge_checked(sources, checksums, seconds, check_mode=module.check_mode))
+    finish(module, lambda: manifests.converge_checked(sources, checksums, seconds, check_mode=module.check_mode))
 
 
 if __name__ == "__main__":

@@ -78,39 +78,11 @@ uuid:
   type: str
 """
 
-from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.config import run_lock
-from ..module_utils.core.node_state import BOOT_ID, RESTARTS, NodeState, PendingAction, all_pending, load_all
-from ..module_utils.core.results import Outcome
-from ..module_utils.scheduler import holds
-from ..module_utils.system import workloads
-
-UUID = Path("/sys/class/dmi/id/product_uuid")
-
-
-def survey(planned: list[PendingAction]) -> Outcome:
-    # The scheduler's stage comes after the restarts, and performs its own pending actions.
-    later = [need for scheduler in ("slurm", "kubernetes") for need in NodeState.load(scheduler).needs()]
-    needs = [need for need in all_pending() if need not in later]
-    needs += [need for need in planned if need not in needs]
-    actions = sorted({need["action"] for need in needs})
-    restart = any(action in RESTARTS for action in actions)
-    return {
-        "changed": False,
-        "needs": needs,
-        "actions": actions,
-        "scheduler_needs": later,
-        "restart": restart,
-        "jobs": workloads.running(),
-        "holds": [hold["owner"] for hold in holds.current()],
-        "roles": [state.name for state in load_all() if state.files],
-        "in_service": any(state.served for state in load_all()),
-        "boot_id": BOOT_ID.read_text().strip(),
-        "uuid": UUID.read_text().strip() if UUID.exists() else None,
-    }
+from ..module_utils.operations import needs
 
 
 def main() -> None:
@@ -118,7 +90,7 @@ def main() -> None:
         argument_spec={"planned": {"type": "list", "elements": "dict", "default": []}, **run_lock.ARGUMENT},
         supports_check_mode=True,
     )
-    run_lock.finish(module, lambda: survey(module.params["planned"]))
+    run_lock.finish(module, lambda: needs.describe(module.params["planned"]))
 
 
 if __name__ == "__main__":

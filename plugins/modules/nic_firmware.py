@@ -88,8 +88,7 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    addresses = module.params["addresses"]
-    cards = [own | {"pci": addresses.get(own["pci"], own["pci"])} for own in module.params["cards"]]
+    cards = nic_firmware.located(module.params["cards"], module.params["addresses"])
     finish(module, lambda: nic_firmware.converge(NodeState.load("nic_firmware"), cards, check_mode=module.check_mode))
 
 

@@ -143,6 +143,7 @@ def main() -> None:
             apt.PackageSet.of(module.params["wanted"]),
             maintenance=module.params["maintenance"],
             check_mode=module.check_mode,
+            run=module.params["run"].get("started"),
         )
 
     run_lock.finish(module, converge)

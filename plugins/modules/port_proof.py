@@ -45,8 +45,7 @@ EXAMPLES = r"""
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.core.commands import wait_until_ok
-from ..module_utils.core.results import Outcome, finish, verdict
+from ..module_utils.core.results import finish
 from ..module_utils.inspection import port_checks
 
 
@@ -61,17 +60,7 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    params = module.params
-
-    def faults() -> list[str]:
-        found = port_checks.ports(params["ports"], params["mtu"], params["bonded"])
-        return found + port_checks.sessions(params["peers"])
-
-    def prove() -> Outcome:
-        outcome = verdict("The networks are not ready", wait_until_ok(faults, params["timeout"]))
-        return outcome | {"warnings": port_checks.detour(params["ports"]) if params["peers"] else []}
-
-    finish(module, prove)
+    finish(module, lambda: port_checks.prove(module.params))
 
 
 if __name__ == "__main__":

@@ -68,59 +68,11 @@ EXAMPLES = r"""
       - {pci: "0000:41:00.0", model: bluefield-3}
 """
 
-import json
-from collections.abc import Mapping
-from typing import TypedDict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.core.results import Outcome, finish, verdict
-from ..module_utils.hardware import pci, places
-from ..module_utils.inspection import card_search, preflight
-
-
-class Params(TypedDict):
-    os: str
-    architecture: str
-    gpu: str
-    threads: int
-    memory_gb: int
-    nvme_tb: float
-    cards: list[dict[str, str]]
-    rails: list[dict[str, str]]
-    management: str | None
-    scheduler: str
-
-
-def card_faults(devices: Mapping[str, pci.Device], wanted: card_search.Wanted, gpu: str) -> list[str]:
-    layout = card_search.search(devices, wanted)
-    if layout.gone:
-        gone = ", ".join(map(places.describe, layout.gone))
-        fix = f"mend it. If this is another server now, remove {places.RECORD} and run site"
-        return [f"missing from the PCI bus: {gone}. Fix: {fix}", *layout.problems]
-    if layout.problems:
-        return layout.problems
-    cards = [{"pci": layout.address(name), "model": model or ""} for name, model in wanted.models.items()]
-    rails = [{part: layout.address(name) for part, name in rail.items()} for rail in wanted.rails]
-    faults = [*preflight.cards(devices, cards), *preflight.rails(devices, rails, gpu)]
-    nic = next((wanted.models.get(rail["nic"], "connectx-8") for rail in wanted.rails if "nic" in rail), None)
-    found = preflight.layout(devices, nic) if faults else []
-    if len(found) == len(rails) and any(pair not in rails for pair in found):
-        faults.append(
-            f"If this model is laid out differently, set servers.gpu.rails in the spec to {json.dumps(found)}"
-        )
-    return faults
-
-
-def inspect(params: Params) -> Outcome:
-    wanted = card_search.Wanted.of_node(params["cards"], params["rails"], params["management"])
-    faults = [
-        *preflight.system(params["os"], params["architecture"]),
-        *preflight.capacity(params["threads"], params["memory_gb"], params["nvme_tb"]),
-        *card_faults(pci.devices(), wanted, params["gpu"]),
-        *preflight.former_scheduler(params["scheduler"]),
-    ]
-    return verdict("This node is not what the spec promises, so it was left unchanged", faults)
+from ..module_utils.core.results import finish
+from ..module_utils.inspection import preflight
 
 
 def main() -> None:
@@ -139,7 +91,7 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    finish(module, lambda: inspect(module.params))
+    finish(module, lambda: preflight.inspect(module.params))
 
 
 if __name__ == "__main__":

@@ -31,40 +31,11 @@ EXAMPLES = r"""
     qos: {dscp: 26, priority: 3, tos: 106, cnp_dscp: 48, cnp_priority: 6}
 """
 
-from typing import NotRequired, TypedDict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.core.commands import in_parallel
-from ..module_utils.core.results import Outcome, finish, verdict
-from ..module_utils.hardware import qos
-
-
-class Port(TypedDict):
-    name: str
-    pci: str
-    rdma: str | None
-
-
-class Qos(TypedDict):
-    dscp: int
-    priority: int
-    tos: int
-    cnp_dscp: int
-    cnp_priority: int
-    virtual_functions: NotRequired[bool]
-
-
-class Params(TypedDict):
-    ports: list[Port]
-    qos: Qos
-
-
-def prove(params: Params) -> Outcome:
-    wanted = qos.Wanted(**params["qos"])
-    found = in_parallel(lambda port: qos.faults(port["name"], port["pci"], port["rdma"], wanted), params["ports"])
-    heading = "RoCE is not lossless. `systemctl restart railyard-roce` applies its settings again"
-    return verdict(heading, [fault for faults in found for fault in faults])
+from ..module_utils.core.results import finish
+from ..module_utils.inspection import roce_checks
 
 
 def main() -> None:
@@ -75,7 +46,7 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    finish(module, lambda: prove(module.params))
+    finish(module, lambda: roce_checks.prove(module.params))
 
 
 if __name__ == "__main__":

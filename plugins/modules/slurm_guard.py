@@ -52,36 +52,11 @@ EXAMPLES = r"""
     users: [{name: ana, uid: 2001}]
 """
 
-from pathlib import Path
-from typing import TypedDict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.core.results import Outcome, finish
+from ..module_utils.core.results import finish
 from ..module_utils.scheduler.slurm import guards
-
-
-class Params(TypedDict):
-    users: list[guards.User]
-    duty: str
-    admits_users: bool
-    state_folder: str
-    shared: bool
-    partitions: list[str]
-    nodes: list[guards.NodeSet]
-
-
-def guard(params: Params, *, check_mode: bool) -> Outcome:
-    guards.refuse_other_ids(params["users"])
-    is_controller = params["duty"] in ("primary", "backup")
-    if is_controller and not params["admits_users"]:
-        guards.refuse_to_deny_own_login(params["users"])
-    steps = [*guards.slurm_account(check_mode=check_mode), *guards.allow_own_login(check_mode=check_mode)]
-    if is_controller:
-        folder = Path(params["state_folder"])
-        steps += guards.state_folder(folder, params["duty"], shared=params["shared"], check_mode=check_mode)
-        steps += guards.spare_jobs(params["nodes"], params["partitions"], check_mode=check_mode)
-    return {"changed": bool(steps), "diff": {"prepared": "".join(f"{step}\n" for step in steps)}}
 
 
 def main() -> None:
@@ -99,7 +74,7 @@ def main() -> None:
         required_if=[("duty", duty, ["state_folder"]) for duty in ("primary", "backup")],
         supports_check_mode=True,
     )
-    finish(module, lambda: guard(module.params, check_mode=module.check_mode))
+    finish(module, lambda: guards.guard(module.params, check_mode=module.check_mode))
 
 
 if __name__ == "__main__":

@@ -37,10 +37,8 @@ EXAMPLES = r"""
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.core.commands import wait_until_ok
-from ..module_utils.core.results import Outcome, finish, verdict
+from ..module_utils.core.results import finish
 from ..module_utils.scheduler.slurm import checks
-from ..module_utils.scheduler.slurm.client import Shape
 
 
 def main() -> None:
@@ -53,20 +51,7 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    node: str = module.params["node"]
-    shape: Shape | None = module.params["compute"]
-
-    def faults() -> list[str]:
-        return checks.faults(node, is_controller=module.params["controller"], computes=bool(shape))
-
-    def prove() -> Outcome:
-        if shape:
-            for advice in checks.other_cpus(shape):
-                module.warn(advice)
-        outcome = verdict("This node has not joined Slurm", wait_until_ok(faults, module.params["timeout"]))
-        return outcome | {"warnings": list(checks.drains(node)) if shape else []}
-
-    finish(module, prove)
+    finish(module, lambda: checks.prove(module.params))
 
 
 if __name__ == "__main__":

@@ -57,4 +57,4 @@ def counting_modules():
     play("site", spec=spec)
     done = play("site", "-vvv", spec=spec, limit=GPU)
     assert not done.count("changed"), done.log[-4000:]
-    yield report("A run of site that changes nothing, modules on a GPU node", done.modules(ip_of(GPU, "mgmt0")), 40)
+    yield report("A run of site that changes nothing, modules on a GPU node", done.modules(ip_of(GPU, "mgmt0")), 10)

@@ -19,7 +19,7 @@ class Cost(NamedTuple):
 def cost(program, *arguments, **variables):
     argv = [str(Path(sys.executable).parent / program), *map(str, arguments)]
     with tempfile.TemporaryFile("w+") as output:
-        env = environment(ANSIBLE_CONFIG=str(ROOT / "ansible.cfg"), **variables)
+        env = environment(ANSIBLE_CONFIG=str(ROOT / "ansible.cfg")) | variables
         process = subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=env, cwd="/")
         _, status, usage = os.wait4(process.pid, 0)
         output.seek(0)

@@ -1,29 +1,49 @@
-"""What a task costs the controller, as the inventory grows. A stand-in connection answers for the nodes."""
+"""What a run that changes nothing costs the controller. A stand-in connection answers for the nodes."""
 
-import re
+import json
 import tempfile
 from pathlib import Path
 
-from tests.support.helpers import ANSWERING, spec_text
+from tests.support.helpers import ANSWERING, ROOT, design, spec_text
 
+from . import release
 from .measuring import cost, report
 
-HOSTS = 12
+FEW, MANY = 4, 20
 
 
-def _a_task(folder, nodes):
-    """CPU-milliseconds for one host. A run of the gate alone stands for loading the inventory."""
-    (spec := Path(folder, f"{nodes}.yml")).write_text(spec_text(gpu_nodes=nodes))
-    options = ("-i", spec, "--limit", f"gpu_nodes[0:{HOSTS - 1}]")
-    gate, site = (
-        cost("ansible-playbook", f"railyard.cluster.{name}", *options, **ANSWERING) for name in ("gate", "site")
-    )
-    return 1000 * (site.seconds - gate.seconds) / sum(map(int, re.findall(r" ok=(\d+)", site.output)))
+def _site(folder, root, nodes, hosts, *options):
+    spec = Path(folder, f"{nodes}.yml")
+    spec.write_text(spec_text(gpu_nodes=nodes))
+    answers = Path(folder, "answers.json")
+    known = [node.name for node in design(gpu_nodes=MANY).of_role("gpu")]
+    answers.write_text(json.dumps({"all": {"in_order": True, "nodes": known}}))
+    variables = ANSWERING | release.settings(root) | {"RAILYARD_ANSWERS": str(answers)}
+    variables["ANSIBLE_CONNECTION_PLUGINS"] = str(root / "tests/connection_plugins")
+    options = ("-i", spec, "--limit", f"gpu_nodes[0:{hosts - 1}]", *options)
+    return cost("ansible-playbook", "railyard.cluster.site", *options, **variables)
+
+
+def _a_host(folder, root, nodes):
+    """CPU-milliseconds. The difference between two runs leaves out what does not grow with the hosts."""
+    few, many = (_site(folder, root, nodes, hosts).seconds for hosts in (FEW, MANY))
+    return 1000 * (many - few) / (MANY - FEW)
+
+
+def rerunning():
+    with tempfile.TemporaryDirectory() as folder:
+        before = _a_host(folder, release.checkout(), 64)
+        now = _a_host(folder, ROOT, 64)
+        modules = _site(folder, release.checkout(), 64, 1, "-vvv").output.count("Using module file")
+    yield report("A run of site that changes nothing with 0.1.0, CPU-ms a GPU node", before)
+    yield report("  modules, with those that ask the control nodes for their secrets", modules)
+    yield report("A run of site that changes nothing, CPU-ms a GPU node", now)
+    yield report("  as a share of 0.1.0's", now / before, 0.25)
 
 
 def scaling():
     with tempfile.TemporaryDirectory() as folder:
-        few, many = _a_task(folder, 64), _a_task(folder, 2880)
-    yield report("A task of site with 64 nodes in the inventory, CPU-ms a host", few)
-    yield report("A task of site with 2,880 nodes in the inventory, CPU-ms a host", many)
+        few, many = _a_host(folder, ROOT, 64), _a_host(folder, ROOT, 2880)
+    yield report("A run of site with 64 nodes in the inventory, CPU-ms a host", few)
+    yield report("A run of site with 2,880 nodes in the inventory, CPU-ms a host", many)
     yield report("  times as much as with 64", many / few, 1.5)

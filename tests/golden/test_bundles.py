@@ -25,7 +25,7 @@ def manifest_without_programs(bundle):
     lines = (bundle / "index.html").read_text(encoding="utf-8").splitlines(keepends=True)
     page = "".join(line for line in lines if not any(mark in line for mark in marks))
     digests["index.html"] = sha256(page.encode()).hexdigest()
-    return listing((path, digest) for path, digest in digests.items() if not path.startswith("programs/"))
+    return listing((path, digest) for path, digest in digests.items() if not path.startswith("programs/")).decode()
 
 
 @pytest.mark.parametrize("folder", sorted((GOLDEN / "bundles").iterdir()), ids=lambda path: path.name)

@@ -22,6 +22,8 @@ restart_timeout: 180
 bmc_off_seconds: 0
 bmc_boot_seconds: 180
 
+base_other_sudoers: [installer]
+
 # A container can set only the sysctls of its own network namespace.
 base_sysctls:
   kernel.numa_balancing: null

@@ -27,6 +27,18 @@ def cordoned(node):
     return get(f"node {node}")["spec"].get("unschedulable", False)
 
 
+def test_drift_names_an_object_that_was_changed_by_hand():
+    label = "label --overwrite namespace gpu-operator pod-security.kubernetes.io/enforce="
+    kubectl(f"{label}baseline")
+    try:
+        log = run("drift", "--skip-tags=bmc", limit=FIRST, fails=True)
+    finally:
+        kubectl(f"{label}privileged")
+    assert log.says("v1.Namespace..gpu-operator:")
+    assert log.says("+ pod-security.kubernetes.io/enforce: baseline")
+    assert log.log.count("Kubernetes' objects of") == 1
+
+
 def test_a_drain_moves_a_service_waits_for_a_job_and_leaves_an_administrators_cordon():
     template = {
         "metadata": {"labels": {"app": "web"}},

@@ -1,13 +1,15 @@
 """Things that go wrong on a built cluster. Each test mends what it breaks."""
 
+import json
 import subprocess
 from subprocess import PIPE
 
 import pytest
 
 from tests.lab.core import lifecycle, wiring
-from tests.lab.core.common import design, ip_of
-from tests.lab.drivers.driver import boot_id, disk_state, hardware, link, on, play, reboot
+from tests.lab.core.common import INVENTORY, design, ip_of
+from tests.lab.drivers.driver import SETTINGS, boot_id, disk_state, hardware, link, on, play, reboot
+from tests.support.helpers import ansible
 
 GPU, OTHER, CPU = "lab-gpu0001", "lab-gpu0002", "lab-cpu0001"
 SPINE = "lab-fe-spine001"
@@ -30,8 +32,42 @@ def test_after_a_reboot_a_run_with_limit_proves_all_and_writes_nothing_while_ano
         link(*outside, "up")
         lifecycle.wait_for(OTHER)
     assert (run.count("changed"), disk_state(GPU)) == ({}, before)
-    assert run.log.count(": Prove that") == 3
-    assert 10 < run.modules(ip_of(GPU, "mgmt0")) <= 25
+    assert 0 < run.modules(ip_of(GPU, "mgmt0")) <= 3
+
+
+@pytest.mark.parametrize(
+    ("by_hand", "role", "found_by"),
+    [
+        ("echo >> /etc/modprobe.d/railyard-gpu.conf", "gpu_stack", "config"),
+        ("systemctl stop chrony", "base", "config"),
+        ("sysctl net.ipv4.tcp_mtu_probing=0", "base", "config"),
+        ("apt-mark unhold doca-ofed", "nics", "packages"),
+        ("mlnx_qos -i rail3p0 --pfc 0,0,0,0,0,0,0,0", "roce", "roce_proof"),
+    ],
+)
+def test_the_survey_finds_what_was_done_by_hand(tmp_path, by_hand, role, found_by):
+    undo = "cp -a /run/gpu.conf /etc/modprobe.d/railyard-gpu.conf; systemctl start chrony; apt-mark hold doca-ofed"
+    undo += "; sysctl net.ipv4.tcp_mtu_probing=1; mlnx_qos -i rail3p0 --pfc 0,0,0,1,0,0,0,0"
+    survey = {"railyard.cluster.survey": {"roles": [role]}}
+    playbook = tmp_path / "survey.yml"
+    playbook.write_text(json.dumps([{"hosts": GPU, "become": True, "gather_facts": False, "tasks": [survey]}]))
+    on(GPU, f"cp -a /etc/modprobe.d/railyard-gpu.conf /run/gpu.conf; {by_hand}")
+    try:
+        done = ansible("ansible-playbook", "-v", "-i", INVENTORY, playbook, **SETTINGS)
+    finally:
+        on(GPU, undo)
+    assert f"{role}, {found_by}: " in done.stdout, done.stdout
+
+
+def test_site_mends_a_live_setting_and_names_a_foreign_grant_of_sudo():
+    on(CPU, "sysctl net.ipv4.tcp_mtu_probing=0; echo 'eve ALL=(ALL) NOPASSWD: ALL' > /etc/sudoers.d/eve")
+    try:
+        run = play("site", "--diff", limit=CPU)
+    finally:
+        on(CPU, "rm /etc/sudoers.d/eve")
+    assert (run.count("changed"), on(CPU, "sysctl -n net.ipv4.tcp_mtu_probing")) == ({CPU: 1}, "1")
+    assert run.says("net.ipv4.tcp_mtu_probing is 0, not 1")
+    assert run.says("/etc/sudoers.d/eve grants rights that are not in the spec")
 
 
 def test_a_run_that_dies_between_writing_and_reloading_is_finished_by_the_next():

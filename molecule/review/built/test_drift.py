@@ -3,8 +3,6 @@
 import json
 from contextlib import ExitStack
 
-import pytest
-
 from tests.lab.core.common import nodes, switches
 from tests.lab.drivers.driver import disk_state, on, play
 from tests.support.helpers import tree
@@ -19,6 +17,9 @@ BY_HAND = (  # On which device, what, and how it is undone.
     (CPU, "apt-mark unhold doca-ofed", "apt-mark hold doca-ofed"),
     (CPU, "mlnx_qos -i front0 --pfc 0,0,0,0,0,0,0,0", "mlnx_qos -i front0 --pfc 0,0,0,1,0,0,0,0"),
     (CONTROL, "systemctl stop chrony", "systemctl start chrony"),
+    (CPU, "sysctl net.core.somaxconn=128", "sysctl net.core.somaxconn=65535"),
+    (CONTROL, "echo 'eve ALL=(ALL) ALL' > /etc/sudoers.d/eve", "rm /etc/sudoers.d/eve"),
+    (SPINE, "nft insert rule inet railyard ssh tcp dport 23 accept", "nft --file /etc/nftables.conf"),
     (
         SPINE,
         "vtysh -c configure -c 'ip prefix-list TYPED seq 5 permit 192.0.2.0/24'",
@@ -45,6 +46,9 @@ def test_drift_is_found_and_grouped_and_nothing_is_changed_or_leaked(tmp_path):
         ("packages", [CPU], "doca-ofed is not held"),
         ("RoCE", [CPU], "front0: the list of lossless priorities is [], not [3]"),
         ("chrony.service", [CONTROL], "does not run"),
+        ("what the kernel has from /etc/sysctl.d/90-railyard.conf", [CPU], "net.core.somaxconn is 128, not 65535"),
+        ("what the kernel has from /etc/nftables.conf", [SPINE], "+\t\ttcp dport 23 accept"),
+        ("/etc/sudoers.d/eve", [CONTROL], "grants rights that are not in the spec"),
         ("FRR's running configuration", [SPINE], "no ip prefix-list TYPED"),
     ):
         (finding,) = (each for each in report["findings"] if each["subject"] == subject)
@@ -54,7 +58,6 @@ def test_drift_is_found_and_grouped_and_nothing_is_changed_or_leaked(tmp_path):
     assert MARKER not in run.log + str(tree(tmp_path))
 
 
-@pytest.mark.long
 def test_the_built_lab_has_no_drift():
     names = [device.name for device in (*nodes(), *switches())]
     assert play("drift", "--skip-tags=bmc", limit=",".join(names)).says(f"{len(names)} devices: {len(names)} in order")

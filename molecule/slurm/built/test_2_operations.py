@@ -34,6 +34,28 @@ def test_a_job_survives_a_rerun_with_a_changed_setting():
         is_running(number)
 
 
+def test_partitions_that_were_changed_by_hand_are_found_and_put_back_unless_one_was_closed():
+    limits = {
+        "MaxTime": "2-0",
+        "DefaultTime": "90:30",
+        "AllowAccounts": "vision",
+        "OverSubscribe": "NO",
+        "QOS": "short",
+    }
+    settings = {"slurm_partitions": {"cpu": limits | {"PriorityTier": 2, "MaxNodes": "INFINITE", "Hidden": True}}}
+    try:
+        assert run("slurm", limit=PRIMARY, **settings).count("changed") == {PRIMARY: 1}
+        assert run("drift", "--skip-tags=bmc", limit=PRIMARY, **settings).says("1 in order")
+        on(PRIMARY, f"scontrol update PartitionName=gpu MaxTime=5 Nodes={GPU} State=DRAIN")
+        assert run("drift", "--skip-tags=bmc", limit=PRIMARY, fails=True, **settings).says("gpu has MaxTime=00:05:00")
+        assert run("slurm", limit=PRIMARY, **settings).says("gpu was set to State=DRAIN by hand")
+        on(PRIMARY, "scontrol update PartitionName=gpu State=UP")
+        assert run("slurm", "--diff", limit=PRIMARY, **settings).says(f"gpu has Nodes={GPU}, not")
+        assert on(PRIMARY, "sinfo -h -p gpu -o '%l %D'") == "infinite 2"
+    finally:
+        run("slurm", limit=PRIMARY)
+
+
 @pytest.mark.long
 def test_a_wrong_setting_is_refused_and_a_node_is_removed_only_once_it_is_idle():
     with job("-N2 --gres=gpu:8") as number:

@@ -15,7 +15,7 @@ from ..core.results import Step, take_steps
 from ..hardware import places
 from ..system import systemd, workloads
 from ..system.systemd import Effect
-from . import managed_files
+from . import live_state, managed_files
 from .managed_files import DesiredFile
 
 _UNIT_FOLDER = Path("/etc/systemd/system")
@@ -72,6 +72,8 @@ class Convergence:
         self._files(files)
         # Drivers and ports are not in their final form until the node has had the restart that it waits for.
         postpone = needs_hardware and self._awaits_restart(effects)
+        if not postpone:
+            self._live_state(files)
         self._effects(effects, postpone=postpone)
         own_units = [file.path.name for file in files if is_unit(file.path)]
         for verb, unit in systemd.steps_to_run([*services, *own_units], start=not postpone):
@@ -143,15 +145,24 @@ class Convergence:
             # After the checkers, and while the state still tells who has left.
             self.done += take_steps(access.steps(self.people, leavers), check_mode=self.check_mode)
             self.done += take_steps(self._withdraw_copies(files), check_mode=self.check_mode)
+            written |= {str(file.path): file.record() for file in files}
             if self.check_mode:
                 return
             for path in adopted:
                 managed_files.keep_original(path)
-            written |= {str(file.path): file.record() for file in files}
             self._save()
             for path, copy in copies.items():
                 managed_files.put_in_place(copy, path)
         self._remove(stale)
+
+    def _live_state(self, files: Sequence[DesiredFile]) -> None:
+        """Has a file loaded again if someone has changed what the kernel got from it."""
+        for file in files:
+            is_due = str(file.path) in self.paths or self.state.effects.keys() >= set(file.effects)
+            differences = [] if is_due else live_state.differences(file)
+            if differences:
+                self._mark_pending(file.effects, file.path)
+                self.diffs.append({"prepared": "\n".join([f"{file.path} is not in effect:", *differences, ""])})
 
     def _remove(self, stale: Sequence[Path]) -> None:
         for path in stale:

@@ -34,6 +34,7 @@ class DesiredFile:
     owner: str = "root"
     check: Sequence[str] = ()
     effects: Sequence[str] = ()
+    live: str | None = None  # How `live_state` reads what the effects have loaded.
 
     @property
     def checker(self) -> str:

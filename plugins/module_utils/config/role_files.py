@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
+from ..accounts import sudoers
 from ..core.node_state import NodeState
 from ..system.systemd import Effect
 from . import run_lock
-from .converge import Converged, Convergence
+from .converge import Converged, Convergence, login
 from .deployed_layout import Deployment
 from .managed_files import DesiredFile
 
@@ -22,6 +23,7 @@ ARGUMENTS = {
     "services": {"type": "list", "elements": "str", "default": []},
     "needs_hardware": {"type": "bool", "default": False},
     "people": {"type": "dict", "default": {}},
+    "other_sudoers": {"type": "list", "elements": "str"},
     "standing": {"type": "dict", "default": {}},
     **run_lock.ARGUMENT,
 }
@@ -34,6 +36,7 @@ class RenderedFile(TypedDict):
     owner: str
     check: list[str]
     effects: list[str]
+    live: NotRequired[str | None]
     placeholders: dict[str, str]  # By the name of each secret that may stand in the file.
 
 
@@ -63,6 +66,7 @@ class RenderedRole(TypedDict):
     services: list[str]
     needs_hardware: bool
     people: dict[str, list[str]]
+    other_sudoers: list[str] | None  # The accepted files in sudoers.d. None if the role does not look there.
 
 
 class RoleWithSecrets(RenderedRole):
@@ -89,6 +93,7 @@ def _desired(file: RenderedFile, secrets: dict[str, str]) -> DesiredFile:
         owner=file["owner"],
         check=file["check"],
         effects=file["effects"],
+        live=file.get("live"),
     )
 
 
@@ -101,6 +106,16 @@ def effects(params: RoleWithSecrets) -> list[Effect]:
     return [Effect(**effect) for effect in params["effects"]]
 
 
-def converge(params: RoleWithSecrets, *, check_mode: bool) -> Converged:
-    convergence = Convergence(NodeState.load(params["role"]), check_mode, params["people"])
+def foreign_sudoers(params: RoleWithSecrets) -> list[Path]:
+    accepted = params["other_sudoers"]
+    return [] if accepted is None else sudoers.foreign_files(accepted, login())
+
+
+def converge(params: RoleWithSecrets, *, check_mode: bool, state: NodeState | None = None) -> Converged:
+    """It leaves in `state` what it saves, or in check mode what it would save."""
+    convergence = Convergence(state or NodeState.load(params["role"]), check_mode, params["people"])
+    convergence.warnings += [
+        f"{path} grants rights that are not in the spec. Fix: remove it, or list its name in base_other_sudoers."
+        for path in foreign_sudoers(params)
+    ]
     return convergence.run(files(params), effects(params), params["services"], needs_hardware=params["needs_hardware"])

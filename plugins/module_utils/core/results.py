@@ -18,6 +18,8 @@ from .errors import NodeError, RailyardError
 # What a module or an action hands to Ansible. A result that Python code reads again has a TypedDict of its own.
 Outcome = dict[str, object]
 Step = tuple[str, Callable[[], object]]  # A description, and the function that does it.
+# Ansible sends a module's arguments back with its result, which takes long if they hold whole roles.
+WITHOUT_ARGUMENTS: Outcome = {"invocation": {}}
 
 
 class Module(Protocol):

@@ -6,6 +6,8 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
 
 def abridged(lines: Sequence[str], maximum: int) -> list[str]:
     return [*lines[:maximum], f"and {len(lines) - maximum} more"] if len(lines) > maximum else list(lines)
@@ -25,7 +27,7 @@ def text(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def _not_a_formula(cell: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
-    if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")):
+    if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS):
         return f"'{cell}"
     return cell
 

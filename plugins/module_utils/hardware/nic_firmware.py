@@ -95,6 +95,11 @@ def plan(reference: str, model: str, settings: Mapping[str, object]) -> Card:
     return card
 
 
+def located(cards: Sequence[WantedCard], addresses: Mapping[str, str]) -> list[WantedCard]:
+    """The cards, with an address for each place that has one."""
+    return [{**card, "pci": addresses.get(card["pci"], card["pci"])} for card in cards]
+
+
 def converge(state: NodeState, wanted: Sequence[WantedCard], *, check_mode: bool) -> Outcome:
     if check_mode and not commands.installed("mlxconfig"):
         state.require_restart("power_cycle", "if the NICs' firmware settings prove to differ")

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TypedDict
 
 from ..core import commands
+from ..core.results import Outcome, verdict
 from ..hardware import nvidia_smi, pci, places
 from ..hardware.nvidia_smi import Gpu
 from ..system import systemd
@@ -71,3 +73,25 @@ def fabric(nvlinks: int) -> list[str]:
         if links.get(index, 0) != nvlinks:
             faults.append(f"GPU {gpu.pci}: {links.get(index, 0)} NVLinks are up, not {nvlinks}")
     return faults
+
+
+class Params(TypedDict):
+    gpus: list[str]
+    version: str
+    domain: str
+    nvlinks: int
+    rdma: str
+    timeout: int
+
+
+def prove(params: Params) -> Outcome:
+    found, faults = query()
+    domain = params["domain"]
+    faults += driver(params["gpus"], params["version"], params["rdma"], fabric_manager=domain == "board")
+    if found or not faults:
+        faults += presence(found, params["gpus"])
+    if domain == "rack":
+        faults += imex()
+    if domain != "none" and not faults:
+        faults = commands.wait_until_ok(lambda: fabric(params["nvlinks"]), params["timeout"])
+    return verdict("The GPUs are not ready", faults)

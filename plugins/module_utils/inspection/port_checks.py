@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NotRequired, TypedDict
 
 from ..core import commands
+from ..core.results import Outcome, verdict
 from ..hardware import ip_link
 from ..hardware.ip_link import Link
 from ..network import frr
@@ -108,3 +109,19 @@ def sessions(peers: Sequence[str]) -> list[str]:
     found = frr.sessions()
     states = {peer: found.get(peer, {}).get("state", "not configured") for peer in peers}
     return [f"BGP with {peer}: {state}, not Established" for peer, state in states.items() if state != "Established"]
+
+
+class Params(TypedDict):
+    ports: list[WantedPort]
+    bonded: list[str]
+    mtu: int
+    peers: list[str]
+    timeout: int
+
+
+def prove(params: Params) -> Outcome:
+    def faults() -> list[str]:
+        return ports(params["ports"], params["mtu"], params["bonded"]) + sessions(params["peers"])
+
+    outcome = verdict("The networks are not ready", commands.wait_until_ok(faults, params["timeout"]))
+    return outcome | {"warnings": detour(params["ports"]) if params["peers"] else []}

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import json
 import platform
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TypedDict
 
 from ..core import commands
 from ..core.node_state import NodeState
-from ..hardware import pci
+from ..core.results import Outcome, verdict
+from ..hardware import pci, places
 from ..hardware.pci import Device
 from ..packages import apt
 from ..system import systemd
+from . import card_search
 
 CPUINFO = Path("/proc/cpuinfo")
 MEMINFO = Path("/proc/meminfo")
@@ -118,3 +122,47 @@ def former_scheduler(scheduler: str) -> Iterator[str]:
     role, unit, fix = _RIVALS[scheduler]
     if NodeState.load(role).files and systemd.is_active(unit):
         yield f"{unit} still runs, but the spec has scheduler: {scheduler}. Fix: let its work end, and then {fix}"
+
+
+class Params(TypedDict):
+    os: str
+    architecture: str
+    gpu: str
+    threads: int
+    memory_gb: int
+    nvme_tb: float
+    cards: list[dict[str, str]]
+    rails: list[dict[str, str]]
+    management: str | None
+    scheduler: str
+
+
+def card_faults(devices: Mapping[str, pci.Device], wanted: card_search.Wanted, gpu: str) -> list[str]:
+    searched = card_search.search(devices, wanted)
+    if searched.gone:
+        gone = ", ".join(map(places.describe, searched.gone))
+        fix = f"mend it. If this is another server now, remove {places.RECORD} and run site"
+        return [f"missing from the PCI bus: {gone}. Fix: {fix}", *searched.problems]
+    if searched.problems:
+        return searched.problems
+    wanted_cards = [{"pci": searched.address(name), "model": model or ""} for name, model in wanted.models.items()]
+    wanted_rails = [{part: searched.address(name) for part, name in rail.items()} for rail in wanted.rails]
+    faults = [*cards(devices, wanted_cards), *rails(devices, wanted_rails, gpu)]
+    nic = next((wanted.models.get(rail["nic"], "connectx-8") for rail in wanted.rails if "nic" in rail), None)
+    found = layout(devices, nic) if faults else []
+    if len(found) == len(wanted_rails) and any(pair not in wanted_rails for pair in found):
+        faults.append(
+            f"If this model is laid out differently, set servers.gpu.rails in the spec to {json.dumps(found)}"
+        )
+    return faults
+
+
+def inspect(params: Params) -> Outcome:
+    wanted = card_search.Wanted.of_node(params["cards"], params["rails"], params["management"])
+    faults = [
+        *system(params["os"], params["architecture"]),
+        *capacity(params["threads"], params["memory_gb"], params["nvme_tb"]),
+        *card_faults(pci.devices(), wanted, params["gpu"]),
+        *former_scheduler(params["scheduler"]),
+    ]
+    return verdict("This node is not what the spec promises, so it was left unchanged", faults)

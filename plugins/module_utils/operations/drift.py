@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
-from ..config import deployed_layout, managed_files, role_files
+from ..config import deployed_layout, live_state, managed_files, role_files
 from ..config.converge import is_unit
 from ..config.managed_files import DesiredFile
 from ..core import commands, shapes
@@ -20,7 +20,10 @@ from ..network import commit_confirm
 from ..network.cumulus import Cumulus
 from ..network.sonic import Sonic
 from ..packages import apt, signing_keys
+from ..scheduler.kubernetes import client as kube
+from ..scheduler.kubernetes import manifests
 from ..scheduler.slurm import accounting as slurm_accounting
+from ..scheduler.slurm import partitions
 from ..storage import converge
 from ..system import systemd
 
@@ -107,6 +110,10 @@ def _files(role: Role) -> Found:
         if rights:
             lines.append(f"has {rights[0]}, not {rights[1]}")
         yield str(file.path), lines
+        if not lines:
+            yield f"what the kernel has from {file.path}", live_state.differences(file)
+    for foreign in role_files.foreign_sudoers(role):
+        yield str(foreign), ["grants rights that are not in the spec"]
     for path in sorted(written.keys() - {str(file.path) for file in wanted}):
         yield path, ["is left from an earlier run"]
     own = [file.path.name for file in wanted if is_unit(file.path)]
@@ -151,6 +158,20 @@ def _accounts(role: Role) -> Found:
         outcome = slurm_accounting.converge(wanted["qos"], wanted["accounts"], wanted["users"], check_mode=True)
         diff = shapes.checked(outcome, _Planned).get("diff", [])
         yield "Slurm's accounts", [f"needs {line}" for line in diff_lines(diff)]
+
+
+def _partitions(role: Role) -> Found:
+    if "users" in role["wanted"]:  # Only the primary controller's wanted state has them.
+        found = partitions.compare()
+        yield "Slurm's partitions", [*found.differences, *found.obstacles]
+
+
+def _objects(role: Role) -> Found:
+    if (kube.HOME / "admin.conf").exists():
+        paths = (Path(file["path"]) for file in role["files"])
+        for path in paths:
+            if path.parent == manifests.FOLDER and path.exists():
+                yield f"Kubernetes' objects of {path.name}", manifests.drifted(path)
 
 
 def _mounts(role: Role) -> Found:
@@ -226,6 +247,8 @@ PROBES: Mapping[str, Callable[[Role], Found]] = {
     "cards": _cards,
     "qos": _qos,
     "accounts": _accounts,
+    "partitions": _partitions,
+    "objects": _objects,
     "mounts": _mounts,
     "frr": _frr,
     "announcements": _announcements,

@@ -24,6 +24,8 @@ _INSTALL = (
     *("-oDpkg::Options::=--force-confdef", "-oDpkg::Options::=--force-confold"),
 )
 _REFUSED_SIGNATURE = re.compile(r"^[EW]: .*(signature|not signed|GPG error)", re.MULTILINE)
+_SETTINGS = Path("/etc/apt")
+_UPDATED = Path("/run/railyard-apt-updated")
 _JOURNAL = Path("/var/lib/dpkg/updates")
 # Package scripts ask this before they start a service. It refuses only in our own apt runs, so it can stay.
 _POLICY = Path("/usr/sbin/policy-rc.d")
@@ -140,9 +142,24 @@ def _update() -> None:
         raise NodeError(f"`apt-get update` exited with {done.returncode}: {commands.output_tail(done)}")
 
 
-def available(pins: Mapping[str, str]) -> list[str]:
-    """What apt would be asked for, after a fresh look at the repositories. Refuses pins that they lack."""
-    _update()
+def _update_once(run: float) -> None:
+    """Every role of a first build installs something, and one look at the repositories serves them all."""
+    sources = sorted((str(path), path.stat().st_mtime_ns) for path in _SETTINGS.glob("sources.list*/*"))
+    stamp = repr((run, sources))
+    if not (_UPDATED.exists() and _UPDATED.read_text() == stamp):
+        _update()
+        files.write(_UPDATED, stamp)
+
+
+def available(pins: Mapping[str, str], run: float | None = None) -> list[str]:
+    """What apt would be asked for, after a fresh look at the repositories. Refuses pins that they lack.
+
+    `run` is the time at which the run of the playbook began.
+    """
+    if run:
+        _update_once(run)
+    else:
+        _update()
     chosen, lacking = choose(pins)
     if lacking:
         raise NodeError(complaint(pins, lacking))
@@ -186,7 +203,9 @@ def _warn_of_lacking(pins: Mapping[str, str]) -> list[str]:
     return [complaint(pins, known)] if known else []
 
 
-def converge(state: NodeState, wanted: PackageSet, *, maintenance: bool, check_mode: bool) -> Outcome:
+def converge(
+    state: NodeState, wanted: PackageSet, *, maintenance: bool, check_mode: bool, run: float | None = None
+) -> Outcome:
     have = installed()
     first = [name for name in wanted.first if name not in have]
     missing = [name for name in wanted.unpinned() if name not in have]
@@ -196,7 +215,7 @@ def converge(state: NodeState, wanted: PackageSet, *, maintenance: bool, check_m
     if check_mode:
         warnings = _warn_of_lacking(unmet)
     elif first or missing or unmet:
-        exact = [choice for choice in available(unmet) if not wanted.alone or choice.partition("=")[0] in unmet]
+        exact = [choice for choice in available(unmet, run) if not wanted.alone or choice.partition("=")[0] in unmet]
 
     state.restarts = [need for need in state.restarts if need["action"] != "replacement"]
     if wanted.reboot and unmet:

@@ -11,7 +11,7 @@ from ansible.errors import AnsibleActionFail
 from ...module_utils.config import run_lock
 from ...module_utils.core.errors import RailyardError
 from ...module_utils.core.results import Outcome
-from ..run import identity
+from ..run import collector, identity
 from ..run.task_vars import TaskVars
 from .ansible_internals import ActionInternals, ControllerActionInternals
 
@@ -54,3 +54,7 @@ class Action(ActionInternals):
 
 class ControllerAction(Action, ControllerActionInternals):
     """An action that needs no connection to its host."""
+
+    def run(self, tmp: None = None, *, task_vars: TaskVars) -> Outcome:
+        with collector.seldom():
+            return super().run(tmp, task_vars=task_vars)

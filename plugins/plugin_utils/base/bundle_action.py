@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from ansible.utils.display import Display
@@ -11,11 +11,11 @@ from ...module_utils.core.results import Outcome
 from ..bundle import writer
 from ..bundle.contents import Resolved
 from ..change import approved
-from ..common.output import MANIFEST
+from ..common.output import MANIFEST, Entry
 from ..design.model import Design
-from ..rendering.hosts import resolve_all
 from ..run.task_vars import TaskVars
 from .action import ActionError, ControllerAction
+from .checked_roles import checked_roles
 
 
 class BundleAction(ControllerAction):
@@ -29,13 +29,13 @@ class BundleAction(ControllerAction):
         return root
 
     def resolved(self, design: Design, variables: TaskVars) -> list[Resolved]:
-        return list(resolve_all((device.name for device in design.devices), variables["hostvars"], self.templar))
+        return list(checked_roles((device.name for device in design.devices), variables, self.templar))
 
-    def write(self, root: Path, files: Mapping[str, bytes]) -> Outcome:
-        changes = writer.write(root, files, check_mode=self.check_mode)
+    def write(self, root: Path, entries: Iterable[Entry]) -> Outcome:
+        changes = writer.write_entries(root, entries, check_mode=self.check_mode)
         for path in changes.kept:
             Display().warning(f"{root / path} is no longer part of the bundle, but was edited, so it stays.")
-        result: Outcome = {"changed": changes.changed, "dest": str(root), "files": len(files)}
+        result: Outcome = {"changed": changes.changed, "dest": str(root), "files": changes.files}
         if self.diff_mode:
             lines = [*(f"write {path}" for path in changes.written), *(f"remove {path}" for path in changes.removed)]
             result["diff"] = {"prepared": "\n".join(lines)}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 
 from ansible.errors import AnsibleConnectionFailure
 
@@ -27,17 +28,22 @@ class RoleAction(Action):
         """
         role = roles.load(name)
         options = resolve_for(role, host, variables, self.templar)
-        device = host or variables["inventory_hostname"]
+        files, used, deployment = self.approved_files(role, options, host or variables["inventory_hostname"], variables)
+        secrets = [{"name": name, "value": self.secret(name, variables)} for name in used]
+        return options, {**files, "secrets": secrets, "standing": deployment}
+
+    def approved_files(
+        self, role: roles.Role, options: Options, device: str, variables: TaskVars
+    ) -> tuple[RenderedRole, list[str], Mapping[str, object]]:
+        """The role's files, the names of their secrets, and the device's layout. It refuses what is not approved."""
         # The gate has looked already, but not at a play's own variables, nor at a host outside --limit.
         approval = ApprovalCheck.of(variables, self.templar, device)
         if approval:
             approval.enforce([(device, role, options)], check_mode=self.check_mode)
         else:
             refuse_without_bundle(variables)
-        module_args, used = arguments(role, options)
-        deployment = layout_arguments(device, approval, variables, self.templar)
-        secrets = [{"name": name, "value": self.secret(name, variables)} for name in used]
-        return options, {**module_args, "secrets": secrets, "standing": deployment}
+        files, used = arguments(role, options)
+        return files, used, layout_arguments(device, approval, variables, self.templar)
 
     def secret(self, name: str, variables: TaskVars) -> str:
         return secret_values.take(name, variables, self.templar.template)
@@ -76,6 +82,7 @@ def arguments(role: roles.Role, options: Options) -> tuple[RenderedRole, list[st
         services=[*role.services, *needed],
         needs_hardware=role.needs_hardware,
         people=people_of(role, options),
+        other_sudoers=options.get("base_other_sudoers"),
     )
     return rendered, sorted(used)
 
@@ -94,6 +101,7 @@ def _entry(file: File) -> RenderedFile:
         "owner": template.owner,
         "check": list(template.check),
         "effects": list(template.effects),
+        "live": template.live,
         # Only a file that declares a secret gets it, whatever text another file may hold.
         "placeholders": {name: placeholder(name) for option in template.secrets for name in _secrets(option, file)},
     }

@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from hashlib import sha256
+from itertools import groupby
+from operator import itemgetter
 
+from ..common.output import Entry
 from ..design.model import Design
 from ..design.stages import cables
 from ..export.inventory import dump
@@ -14,7 +18,7 @@ from ..rendering.files import File, program, render
 from ..rendering.memo import LastResultCache
 from ..rendering.options import Options
 from ..rendering.role import PROGRAMS, Role
-from ..review import conformance, csv_files, page
+from ..review import conformance, csv_files, page, search_index
 from ..review.configs import summary
 from ..review.configs.overrides import Overrides
 from ..review.configs.views import DeviceFile
@@ -43,45 +47,76 @@ def device_files(resolved: Iterable[Resolved]) -> Iterator[tuple[str, Role, File
             yield from ((host, role, file) for file in program(role))
 
 
-def _by_path(resolved: Sequence[Resolved]) -> dict[str, DeviceFile]:
-    """The devices' files by their paths in the bundle. Those with the same text share its bytes."""
+def _encoded(text: str) -> tuple[bytes, str]:
+    content = text.encode()
+    return content, sha256(content).hexdigest()
+
+
+def _on_devices(resolved: Sequence[Resolved]) -> Iterator[tuple[Entry, DeviceFile]]:
+    """The devices' files, as the bundle and the page take them. Of two roles with the same path, the later wins."""
     users = defaultdict(list)
     for host, role, _ in resolved:
         users[role.name].append(host)
-    encoded = lru_cache(_RECENT_TEXTS)(str.encode)
-    found = {}
-    for host, role, file in device_files(resolved):
-        path = path_of(host, file)
-        devices = users[role.name] if path.startswith("programs/") else (host,)
-        found[path] = DeviceFile(devices, file.path, encoded(file.content), role, file.template)
-    return found
+    encoded = lru_cache(_RECENT_TEXTS)(_encoded)
+    for host, own in groupby(device_files(resolved), key=itemgetter(0)):
+        by_path = {path_of(host, file): (role, file) for _, role, file in own}
+        for path, (role, file) in by_path.items():
+            devices = users[role.name] if path.startswith("programs/") else (host,)
+            content, digest = encoded(file.content)
+            yield (
+                Entry(path, content, digest),
+                DeviceFile(devices, file.path, file.content, digest, role, file.template),
+            )
+
+
+def entries(
+    design: Design, inventory: Inventory, resolved: Sequence[Resolved], *, has_notice: bool = False
+) -> Iterator[Entry]:
+    """Each file as it is made, so that the caller need not hold them all.
+
+    With `has_notice`, the page links to the change notice that the caller adds.
+    """
+    runs = cables.cables(design)
+    bill = csv_files.parts(design, runs)
+    items = conformance.items(design, inventory, Applied(resolved))
+    for name, text in csv_files.render(design, inventory, runs, bill, items):
+        yield Entry.of(name, text.encode())
+    yield Entry.of(conformance.FILE, dump({"format": conformance.FORMAT, "missed": conformance.missed(items)}).encode())
+    yield Entry.of(as_built_inputs.FILE, as_built_inputs.text(resolved).encode())
+    search = search_index.index(design, runs)
+    del runs, text  # Each part that is let go of here takes 50 to 100 MB with 2,880 nodes.
+    entry = Entry.of("inventory.json", dump(inventory).encode())
+    digests = {entry.name: entry.digest}
+    yield entry
+    inventory = {**inventory, "links": []}  # The page has them as cables.
+
+    overrides = Overrides(design, resolved)
+    yield Entry.of(inputs_record.FILE, inputs_record.text(design, resolved, overrides).encode())
+    summarizer = summary.Summarizer(design, resolved, overrides)
+    for entry, file in _on_devices(resolved):
+        digests[entry.name] = entry.digest
+        summarizer.add(file)
+        yield entry
+    configs = summarizer.configs()
+    del summarizer, overrides, resolved
+    bundle_id = identity.bundle_id(digests)
+    del digests
+
+    review_page = page.render(
+        design,
+        inventory,
+        search=search,
+        bill=bill,
+        items=items,
+        configs=configs,
+        bundle_id=bundle_id,
+        has_notice=has_notice,
+    )
+    yield Entry.of("index.html", review_page)
 
 
 def contents(
     design: Design, inventory: Inventory, resolved: Sequence[Resolved], *, has_notice: bool = False
 ) -> dict[str, bytes]:
-    """With `has_notice`, the page links to the change notice that the caller adds."""
-    on_devices = _by_path(resolved)
-    files = {"inventory.json": dump(inventory).encode()} | {path: file.content for path, file in on_devices.items()}
-    runs = cables.cables(design)
-    bill = csv_files.parts(design, runs)
-    items = conformance.items(design, inventory, Applied(resolved))
-    overrides = Overrides(design, resolved)
-    review_page = page.render(
-        design,
-        inventory,
-        cables=runs,
-        bill=bill,
-        items=items,
-        configs=summary.summarize(design, resolved, overrides, list(on_devices.values())),
-        bundle_id=identity.id_of_files(files),
-        has_notice=has_notice,
-    )
-    texts = {
-        as_built_inputs.FILE: as_built_inputs.text(resolved),
-        inputs_record.FILE: inputs_record.text(design, resolved, overrides),
-        conformance.FILE: dump({"format": conformance.FORMAT, "missed": conformance.missed(items)}),
-        "index.html": review_page,
-        **csv_files.render(design, inventory, runs, bill, items),
-    }
-    return files | {name: text.encode() for name, text in texts.items()}
+    """All of `entries` at once."""
+    return {entry.name: entry.content for entry in entries(design, inventory, resolved, has_notice=has_notice)}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..common import output
@@ -18,13 +18,18 @@ _ENTRY = re.compile(
 
 
 def write(root: Path, files: Mapping[str, bytes], *, check_mode: bool) -> output.Changes:
+    return write_entries(root, output.entries(files), check_mode=check_mode)
+
+
+def write_entries(root: Path, entries: Iterable[output.Entry], *, check_mode: bool) -> output.Changes:
     with output.opened(root, check_mode=check_mode) as folder:
         listed(root)  # Refuses a manifest that is not a bundle's.
-        if (root / SIGNATURE).exists():
-            trial = output.Folder(root, check_mode=True).replace_set(files, marker=_MARKER)
-            if trial.changed:
-                raise RenderError(f"railyard_output: {root} holds a signed bundle. Fix: name another folder.")
-        return folder.replace_set(files, marker=_MARKER)
+        if not (root / SIGNATURE).exists():
+            return folder.replace_set(entries, marker=_MARKER)
+        trial = output.Folder(root, check_mode=True).replace_set(entries, marker=_MARKER)
+        if trial.changed:
+            raise RenderError(f"railyard_output: {root} holds a signed bundle. Fix: name another folder.")
+        return trial
 
 
 def listed(root: Path, fix: str = output.MOVE_AWAY) -> dict[str, str]:

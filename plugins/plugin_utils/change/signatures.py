@@ -66,7 +66,7 @@ def check(bundle: Approved, in_force: InForce) -> Signing:
     return Signing(approvers=bundle.approvers, signers=(*earlier, signer))
 
 
-def _verifies(key: str, manifest: str, signature: str) -> bool:
+def _verifies(key: str, manifest: bytes, signature: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         allowed = Path(folder, "allowed")
         allowed.write_text(f"approver {key}\n", "utf-8")
@@ -76,7 +76,7 @@ def _verifies(key: str, manifest: str, signature: str) -> bool:
         try:
             done = subprocess.run(
                 [*command, "-s", str(signature_file)],
-                input=manifest.encode(),
+                input=manifest,
                 capture_output=True,
                 timeout=_SECONDS,
                 check=False,

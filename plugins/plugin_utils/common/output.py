@@ -15,25 +15,27 @@ from __future__ import annotations
 
 import fcntl
 import hashlib
+import io
 import os
 import re
-import shutil
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
-from ...module_utils.core.files import PRIVATE, Content, mode_of, stage
+from ...module_utils.core.files import Content
 from ...module_utils.core.tables import abridged
 from .json_files import RecordError
+from .staging import NewFolders, Staging
 
 MANIFEST = "MANIFEST.sha256"  # The list of a bundle or a handover, which the customer gets too.
 CHECKSUMS = ".railyard.sha256"  # The list of all other files.
 OLD_COPIES = "before-0.2.0"
 MOVE_AWAY = "Fix: move it away, or choose another railyard_output."
-_STAGING = ".railyard-staging"
 _LINE = re.compile(r"([0-9a-f]{64})  (.+)")
 _WAIT_SECONDS = 300
 _LISTED = 8
@@ -51,10 +53,31 @@ class Changes:
     written: list[str]
     removed: list[str]
     kept: list[str]  # No longer part of the set, but edited since we wrote them.
+    files: int = field(default=0, compare=False)  # Of a set, with those that were as wanted already.
 
     @property
     def changed(self) -> bool:
         return bool(self.written or self.removed)
+
+
+class Entry(NamedTuple):
+    """A file of a set."""
+
+    name: str
+    content: bytes
+    digest: str
+
+    @classmethod
+    def of(cls, name: str, content: bytes) -> Entry:
+        return cls(name, content, _digest(content))
+
+
+def entries(files: Mapping[str, Content]) -> Iterator[Entry]:
+    for name, content in files.items():
+        if isinstance(content, Path):
+            yield Entry.of(name, content.read_bytes())
+        else:
+            yield Entry.of(name, content.encode() if isinstance(content, str) else content)
 
 
 def write(
@@ -149,23 +172,41 @@ class Folder:
             others = self._found(_entries_by_name(self._journal(CHECKSUMS)))
             listed = dict(_entries(self.root / CHECKSUMS))
             listed |= {name: digest for name, digest in others.items() if digest in ours[name]}
-            self._commit(CHECKSUMS, listed | digests, steps, [], private=private)
+            with Staging(self.root, private=private) as staging:
+                for name, content in steps.items():
+                    staging.add(name, content, sync=True)
+                self._commit(CHECKSUMS, listed | digests, staging, written, [])
         return Changes(written, [], [])
 
-    def replace_set(self, files: Mapping[str, Content], *, marker: str) -> Changes:
-        """Replaces the whole set that `MANIFEST` lists. Every set of this kind has a file named `marker`."""
+    def replace_set(self, files: Iterable[Entry], *, marker: str) -> Changes:
+        """Replaces the whole set that `MANIFEST` lists. Every set of this kind has a file named `marker`.
+
+        A set may be too large to hold, so each file is staged as it comes. It can be made again, so none waits for
+        the disk.
+        """
         if os.path.lexists(self.root / MANIFEST) and marker not in _entries_by_name(self.root / MANIFEST):
             raise OutputError(f"{self.root / MANIFEST} lists the files of something else. {MOVE_AWAY}")
         ours = self.checksums(MANIFEST)
-        digests = {name: _digest(content) for name, content in files.items()}
-        written = self._replaceable(digests, self._found(files), ours)
-        stale = self._found(sorted(ours.keys() - files.keys()))
-        removed = [name for name, digest in stale.items() if digest in ours[name]]
-        kept = [name for name in stale if stale[name] not in ours[name]]
-        is_listed = self._found([MANIFEST]).get(MANIFEST) == _digest(listing(digests.items()))
-        if not self.check_mode:
-            self._commit(MANIFEST, digests, {name: files[name] for name in written}, removed, private=False)
-        return Changes(written if is_listed else [*written, MANIFEST], removed, kept)
+        digests = {}
+        found = {}
+        finder = _Finder(self.root)
+        with nullcontext() if self.check_mode else Staging(self.root) as staging:
+            for name, content, digest in files:
+                digests[name] = digest
+                present = finder.digest_of(name)
+                if present is not None:
+                    found[name] = present
+                if staging and present != digest:
+                    staging.add(name, content, sync=False)
+            written = self._replaceable(digests, found, ours)
+            stale = self._found(sorted(ours.keys() - digests.keys()))
+            removed = [name for name, digest in stale.items() if digest in ours[name]]
+            kept = [name for name in stale if stale[name] not in ours[name]]
+            listed = finder.digest_of(MANIFEST)
+            is_listed = listed is not None and listed == _digest(listing(digests.items()))
+            if staging:
+                self._commit(MANIFEST, digests, staging, written, removed)
+        return Changes(written if is_listed else [*written, MANIFEST], removed, kept, len(digests))
 
     def _journal(self, list_name: str) -> Path:
         """Names what a write is about to put in place, so that the files of a killed run still count as ours."""
@@ -179,22 +220,10 @@ class Folder:
         return ours
 
     def _found(self, names: Iterable[str]) -> dict[str, str]:
-        """The checksum of each name that exists, or "" for what is no plain file."""
-        names = list(names)
-        for name in names:
-            if not _stays_inside(name):
-                raise OutputError(f"{name!r} cannot be the name of a file in {self.root}. Fix: use a plain name.")
-        for folder in _folders(names):  # A link could lead a write or a removal out of the folder.
-            path = f"{self.root}/{folder}"
-            if os.path.lexists(path) and (os.path.islink(path) or not os.path.isdir(path)):
-                raise OutputError(f"{path} is in the way, as it is not a plain folder. {MOVE_AWAY}")
-        found = {}
-        for name in names:
-            path = f"{self.root}/{name}"
-            if os.path.lexists(path):
-                is_plain = os.path.isfile(path) and not os.path.islink(path)
-                found[name] = _digest_of_file(path) if is_plain else ""
-        return found
+        """The checksum of each name that exists."""
+        finder = _Finder(self.root)
+        digests = ((name, finder.digest_of(name)) for name in names)
+        return {name: digest for name, digest in digests if digest is not None}
 
     def _old_copies(
         self, digests: Mapping[str, str], found: Mapping[str, str], ours: Mapping[str, set[str]], is_old: Recognizer
@@ -225,50 +254,57 @@ class Folder:
         return different
 
     def _commit(
-        self,
-        list_name: str,
-        digests: Mapping[str, str],
-        files: Mapping[str, Content],
-        removed: list[str],
-        *,
-        private: bool,
+        self, list_name: str, digests: Mapping[str, str], staging: Staging, written: list[str], removed: list[str]
     ) -> None:
-        """Stages everything first, so that a full disk changes nothing."""
-        staging = self.root / _STAGING
         journal = self._journal(list_name)
         text = listing(digests.items())
-        shutil.rmtree(staging, ignore_errors=True)  # A killed run may have left it.
-        if files or removed or self._found([list_name]).get(list_name) != _digest(text):
-            pending = [*_entries(journal), *((name, digests[name]) for name in files if name in digests)]
-            staging.mkdir(mode=0o700)
-            try:
-                if private:
-                    (staging / ".gitignore").write_text("*\n")
-                for number, (name, content) in enumerate(files.items()):
-                    mode = PRIVATE if private else mode_of(self.root / name)
-                    # A set has thousands of files and can be made again, so only other files wait for the disk.
-                    stage(staging / str(number), content, mode=mode, sync=list_name != MANIFEST)
-                stage(staging / "journal", listing(pending), mode=None)
-                stage(staging / "list", text, mode=None)
-                os.replace(staging / "journal", journal)
-                self._move_into_place(list(files), removed)
-                os.replace(staging / "list", self.root / list_name)
-            finally:
-                shutil.rmtree(staging)
+        if written or removed or self._found([list_name]).get(list_name) != _digest(text):
+            new_list = staging.aside("list", text)
+            del text  # That of a large bundle has 40 MB.
+            pending = chain(_entries(journal), ((name, digests[name]) for name in written))
+            os.replace(staging.aside("journal", listing(pending)), journal)
+            staging.move_into_place()
+            self._remove(removed)
+            os.replace(new_list, self.root / list_name)
         if journal.exists():
             journal.unlink()
 
-    def _move_into_place(self, staged: list[str], removed: list[str]) -> None:
-        for folder in _folders(staged):
-            with suppress(FileExistsError):
-                os.mkdir(f"{self.root}/{folder}")
-        for number, name in enumerate(staged):
-            os.replace(f"{self.root}/{_STAGING}/{number}", f"{self.root}/{name}")
-        for name in removed:
+    def _remove(self, names: list[str]) -> None:
+        for name in names:
             (self.root / name).unlink()
-        for folder in reversed(_folders(removed)):
+        for folder in reversed(_folders(names)):
             with suppress(OSError):  # It still holds something.
                 (self.root / folder).rmdir()
+
+
+class _Finder:
+    """Reads what a folder has under a name. It refuses a name that could lead a write or a removal out of it."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._new_folders = NewFolders(root)
+        self._plain_folders = {""}
+
+    def _refuse_links_above(self, name: str) -> None:
+        folder = name.rpartition("/")[0]
+        if folder in self._plain_folders:
+            return
+        self._refuse_links_above(folder)
+        path = f"{self._root}/{folder}"
+        if os.path.islink(path) or not os.path.isdir(path):
+            raise OutputError(f"{path} is in the way, as it is not a plain folder. {MOVE_AWAY}")
+        self._plain_folders.add(folder)
+
+    def digest_of(self, name: str) -> str | None:
+        """None if there is nothing, and "" for what is no plain file."""
+        if not _stays_inside(name):
+            raise OutputError(f"{name!r} cannot be the name of a file in {self._root}. Fix: use a plain name.")
+        new_folder = self._new_folders.outermost(name)
+        self._refuse_links_above(new_folder or name)
+        path = f"{self._root}/{name}"
+        if new_folder or not os.path.lexists(path):
+            return None
+        return _digest_of_file(path) if os.path.isfile(path) and not os.path.islink(path) else ""
 
 
 def _digest(content: Content) -> str:
@@ -304,9 +340,11 @@ def _entries_by_name(path: Path) -> dict[str, set[str]]:
     return digests
 
 
-def listing(entries: Iterable[tuple[str, str]]) -> str:
+def listing(entries: Iterable[tuple[str, str]]) -> bytes:
     """A list of checksums, as sha256sum writes it."""
-    return "".join(f"{digest}  {name}\n" for name, digest in sorted(entries))
+    lines = io.BytesIO()
+    lines.writelines(f"{digest}  {name}\n".encode() for name, digest in sorted(entries))
+    return lines.getvalue()
 
 
 def _folders(names: Iterable[str]) -> list[str]:

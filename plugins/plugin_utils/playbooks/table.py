@@ -8,7 +8,15 @@ from .model import Playbook
 COMMON = (var.OWNER, var.TAKE_OVER)
 APPROVAL = (var.APPROVED, var.EMERGENCY, var.ACCEPT_MOVES)
 # The inventory sets the first two. A playbook sets the others when it imports another.
-INTERNAL = ("railyard_spec", "railyard_roles", "railyard_binds", "railyard_sliceable", "railyard_builds_all")
+INTERNAL = (
+    "railyard_spec",
+    "railyard_roles",
+    "railyard_binds",
+    "railyard_sliceable",
+    "railyard_builds_all",
+    "railyard_in_order",
+    "railyard_resolves_all",
+)
 
 _RESTART = (var.ALLOW_REBOOT, var.BATCH, var.DRAIN_SECONDS)
 _NODES = (*_RESTART, var.STORAGE_ERASE)

@@ -12,7 +12,7 @@ from ansible.template import is_trusted_as_template
 
 from ..common.role_options import Options as Options
 from ..schema import credentials
-from . import secret_values
+from . import as_declared, secret_values
 from .memo import LastResultCache
 from .role import OptionSpec, RenderError, Role
 from .secret_values import Evaluate
@@ -92,6 +92,8 @@ def _without_secret_urls(name: str, variables: Mapping[str, object], evaluate: E
 
 
 def _convert(name: str, declared: OptionSpec, value: object, *, evaluated: bool = False) -> object:
+    if as_declared.is_exact(declared, value):
+        return as_declared.with_defaults(declared, value)
     given = {} if value is None else {name: _plain(value, evaluated)}
     if not given and declared.get("required"):
         raise RenderError("is missing. Fix: set it in the inventory.")

@@ -136,6 +136,7 @@ class Template:
     owner: str = "root"
     check: tuple[str, ...] = ()
     effects: tuple[str, ...] = ()
+    live: str | None = None  # sysctl or nftables, if the effects load the file into the kernel.
     each: str | None = None
     name_from: str | None = None  # For a single file, a Jinja expression whose value replaces NAME in the path.
     secrets: tuple[str, ...] = ()  # The secret options that may stand in it.

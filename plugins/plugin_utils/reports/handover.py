@@ -161,4 +161,4 @@ def export(design: Design, folders: Folders, handed_over: str, dest: Path, *, ch
         files[commitments.FILE] = folders.storage / commitments.FILE
     files[FILE] = handed_over
     with output.opened(dest, check_mode=check_mode) as folder:
-        return folder.replace_set(files, marker=FILE).changed
+        return folder.replace_set(output.entries(files), marker=FILE).changed

@@ -97,25 +97,21 @@ def _schedule(design: Design, cables: Sequence[Cable]) -> Iterator[tuple[object,
 
 def render(
     design: Design, inventory: Inventory, cables: Sequence[Cable], bill: Sequence[Part], items: Sequence[Item]
-) -> dict[str, str]:
+) -> Iterator[tuple[str, str]]:
+    """Each file's name and text."""
+
     def flat(records: Iterable[Mapping[str, object]], head: Sequence[str]) -> str:
         return sheet(head, (map(record.get, head) for record in records))
 
     ends = (f"{side}_{column}" for side in "ab" for column in _END)
-    files = {
-        "bom.csv": sheet(Part._fields, bill),
-        "cables.csv": sheet(
-            (*ends, "network", "cable", "links", "gbps", "length_m", "length_basis"), _schedule(design, cables)
-        ),
-        "devices.csv": flat(inventory["devices"], _DEVICES),
-        "addresses.csv": flat(inventory["addresses"], _ADDRESSES),
-        "conformance.csv": sheet(
-            ("id", "level", "item", "designed", "status", "remark"),
-            ((item.id, item.level, item.asks, item.designed, item.status_text, item.remark) for item in items),
-        ),
-    }
+    about = ("network", "cable", "links", "gbps", "length_m", "length_basis")
+    rows = ((item.id, item.level, item.asks, item.designed, item.status_text, item.remark) for item in items)
+    yield "bom.csv", sheet(Part._fields, bill)
+    yield "cables.csv", sheet((*ends, *about), _schedule(design, cables))
+    yield "devices.csv", flat(inventory["devices"], _DEVICES)
+    yield "addresses.csv", flat(inventory["addresses"], _ADDRESSES)
+    yield "conformance.csv", sheet(("id", "level", "item", "designed", "status", "remark"), rows)
     if inventory["handoffs"]:
-        files["handoffs.csv"] = flat(inventory["handoffs"], _HANDOFFS)
+        yield "handoffs.csv", flat(inventory["handoffs"], _HANDOFFS)
     if design.spec.edge:
-        files["roas.csv"] = flat(inventory["roas"], ("prefix", "max_length", "asn", "use")).replace("\r\n", "\n")
-    return files
+        yield "roas.csv", flat(inventory["roas"], ("prefix", "max_length", "asn", "use")).replace("\r\n", "\n")

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from ..common import html
 from ..design.model import Design
 from ..design.stages import floor
-from ..design.stages.cables import Cable
 from ..export.records import Inventory
 from . import address_plan, diagrams, elevations, failure_impact, labels, search_index
 from .configs.summary import Configs
@@ -21,20 +20,20 @@ def render(
     design: Design,
     inventory: Inventory,
     *,
-    cables: Sequence[Cable],
+    search: search_index.SearchIndex,
     bill: Sequence[Part],
     items: Sequence[Item],
     configs: Configs,
     bundle_id: str,
     has_notice: bool,
-) -> str:
+) -> bytes:
     parts_by_item = defaultdict(list)
     for part in bill:
         parts_by_item[part.category, part.item].append(part)
     pools = list(address_plan.pools(design))
     other_addresses = list(address_plan.other_addresses(design, inventory))
     known_addresses = [*other_addresses, *((pool.prefix, f"the pool {pool.name}") for pool in pools)]
-    return html.render(
+    return html.render_encoded(
         "review/templates/page.html.j2",
         design=design,
         spec=design.spec,
@@ -57,8 +56,8 @@ def render(
         other_addresses=other_addresses,
         losses=failure_impact.losses(design),
         bill=parts_by_item,
-        cables=len(cables),
-        data={**search_index.index(design, cables), "addresses": known_addresses, "configs": configs.views},
+        cables=len(search["cables"]),
+        data={**search, "addresses": known_addresses, "configs": configs.views},
         counted=labels.counted,
         where=labels.DeviceSets(design).describe,
     )

@@ -6,11 +6,12 @@ Settings go on groups, where `group_vars` and `host_vars` override them. A host 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..design.model import Design, Device
 from ..design.size import NODE_ROLES
 from ..downloads import table
+from ..rendering.memo import LastResultCache
 from ..spec.site import INACTIVE, PLANNED
 from . import edge as edge_variables
 from . import from_keys
@@ -46,6 +47,7 @@ SPEC_ONLY = {
     "railyard_fabric_profile": "fabric.switch and fabric.profile",
     "railyard_scheduler": "scheduler",
 }
+_LAST_DESIGN = LastResultCache()
 _OWN_GROUPS = {"edge": "edge_routers", "services": "services_hosts", "appliance": "appliances"}
 _SPECTRUM_X = {"railyard_roce_dscp": 24, "railyard_doca_version": table.version("doca for Spectrum-X")}
 
@@ -155,7 +157,12 @@ def _merge(variables: Variables, more: Variables) -> None:
         variables["repositories_required"] = earlier + later
 
 
-def host_variables(design: Design) -> Iterator[tuple[Device, HostVariables]]:
+def host_variables(design: Design) -> Sequence[tuple[Device, HostVariables]]:
+    """The inventory and the review page get the same objects, so neither may change them."""
+    return _LAST_DESIGN("host variables", [design], lambda: list(_host_variables(design)))
+
+
+def _host_variables(design: Design) -> Iterator[tuple[Device, HostVariables]]:
     hosts: dict[str, HostVariables] = defaultdict(HostVariables)
     networking = (
         node_variables.of_hosts(design) | switch_variables.of_hosts(design.in_service) | edge_variables.of_hosts(design)

@@ -82,6 +82,13 @@ argument_specs:
           net.ipv4.tcp_rmem: 4096 131072 268435456
           net.ipv4.tcp_wmem: 4096 65536 268435456
           net.ipv4.tcp_mtu_probing: 1
+      base_other_sudoers:
+        description: >-
+          The names of files in C(/etc/sudoers.d) that Railyard does not write and that you accept. A run warns of any
+          other file there, and C(drift) reports it.
+        type: list
+        elements: str
+        default: []
       base_open_files:
         description: The limit on a login's open files.
         type: int

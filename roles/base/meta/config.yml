@@ -47,7 +47,7 @@ files:
   etc/ssh/authorized_keys/NAME: {each: railyard_admins, check: [ssh-keygen, -l, -f, "%s"]}
   etc/ssh/sshd_config.d/10-railyard.conf: {check: [sshd, -t, -f, "%s"], effects: [reload sshd]}
   etc/sudoers.d/railyard: {mode: "0440", check: [visudo, -c, -f, "%s"]}
-  etc/sysctl.d/90-railyard.conf: {effects: [load the sysctls]}
+  etc/sysctl.d/90-railyard.conf: {effects: [load the sysctls], live: sysctl}
   etc/systemd/resolved.conf.d/railyard.conf: {effects: [restart the resolver]}
   etc/sysusers.d/railyard.conf: {check: [systemd-sysusers, --dry-run, "%s"], effects: [add the admins]}
   etc/tmpfiles.d/railyard.conf: {effects: [make their homes]}

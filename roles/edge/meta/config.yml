@@ -66,10 +66,10 @@ files:
     check: [vtysh, --dryrun, --inputfile, "%s"]
     effects: [reload FRR]
     secrets: [railyard_bgp_password, edge_passwords]
-  etc/nftables.conf: {check: [nft, --check, --file, "%s"], effects: [load the firewall]}
+  etc/nftables.conf: {check: [nft, --check, --file, "%s"], effects: [load the firewall], live: nftables}
   etc/pmacct/railyard.conf: {effects: [restart the flow export]}
   etc/railyard/edge-peers.json: {check: [python3, -m, json.tool, "%s"]}
-  etc/sysctl.d/91-railyard-edge.conf: {effects: [load the sysctls]}
+  etc/sysctl.d/91-railyard-edge.conf: {effects: [load the sysctls], live: sysctl}
   etc/systemd/networkd.conf.d/railyard.conf: {effects: [restart networkd]}
   etc/systemd/system/fort.service.d/railyard.conf: {effects: [reload systemd, restart the validator]}
   etc/systemd/system/railyard-announce.service: {effects: [reload systemd]}

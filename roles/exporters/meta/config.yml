@@ -7,7 +7,7 @@ rules:
 files:
   etc/default/prometheus-node-exporter: {effects: [restart the node exporter]}
   etc/railyard/exporters.json: {effects: [restart the reporter]}
-  etc/railyard/exporters.nft: {check: [nft, --check, --file, "%s"], effects: [close the endpoints]}
+  etc/railyard/exporters.nft: {check: [nft, --check, --file, "%s"], effects: [close the endpoints], live: nftables}
   etc/systemd/system/railyard-endpoints.service: {effects: [reload systemd]}
   etc/systemd/system/railyard-reporter.service: {effects: [reload systemd, restart the reporter]}
   etc/systemd/system/nvidia-dcgm-exporter.service.d/railyard.conf: {effects: [reload systemd, restart the DCGM exporter]}

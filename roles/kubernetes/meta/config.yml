@@ -75,3 +75,5 @@ impacts:
   - {file: etc/kubernetes/railyard/kubeadm.yaml, effect: restart}
   - {file: etc/kubernetes/railyard/manifests/*, effect: reload}
   - {file: etc/kubernetes/railyard/values/*, effect: restart}
+
+drift: [files, packages, objects]

@@ -37,7 +37,7 @@ files:
     effects: [reload FRR]
     secrets: [railyard_bgp_password]
   etc/lldpd.d/railyard.conf: {effects: [restart lldpd]}
-  etc/sysctl.d/91-railyard-ports.conf: {effects: [load the ports' sysctls]}
+  etc/sysctl.d/91-railyard-ports.conf: {effects: [load the ports' sysctls], live: sysctl}
   etc/systemd/network/05-railyard-NAME.network: {each: network_addresses, effects: [reload networkd]}
   etc/systemd/network/05-railyard-bond0.netdev: {effects: [reload networkd]}
   etc/systemd/network/05-railyard-bond0-ports.network: {effects: [reload networkd]}

@@ -142,4 +142,4 @@ services_when:
 impacts:
   - {file: etc/railyard/slurm.yml, packages: true, effect: drain}  # A pinned release takes the upgrade playbook.
 
-drift: [files, packages, accounts]
+drift: [files, packages, accounts, partitions]

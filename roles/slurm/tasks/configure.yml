@@ -20,3 +20,7 @@
     accounts: "{{ slurm_wanted.accounts }}"
     users: "{{ slurm_wanted.users }}"
   when: slurm_options.slurm_duty == 'primary'
+
+- name: Undo what was changed by hand in the partitions
+  railyard.cluster.slurm_partitions:
+  when: slurm_options.slurm_duty == 'primary' and slurm_configuration.settled

@@ -19,7 +19,7 @@ rules:
     fix: write the 64 digits of its SHA-256, in quotes
 
 files:
-  etc/sysctl.d/92-railyard-storage.conf: {effects: [load the sysctls]}
+  etc/sysctl.d/92-railyard-storage.conf: {effects: [load the sysctls], live: sysctl}
   etc/systemd/network/05-railyard-NAME.network.d/storage.conf: {each: storage_ports, effects: [reload networkd]}
 
 effects:

@@ -49,10 +49,10 @@ files:
     effects: [reload FRR]
     secrets: [railyard_bgp_password]
   etc/lldpd.d/railyard.conf: {effects: [restart lldpd]}
-  etc/nftables.conf: {check: [nft, --check, --file, "%s"], effects: [load the ACLs]}
+  etc/nftables.conf: {check: [nft, --check, --file, "%s"], effects: [load the ACLs], live: nftables}
   etc/railyard/relay.conf: {check: [dnsmasq, --test, --conf-file=%s], effects: [restart the relay]}
   etc/rsyslog.d/railyard.conf: {check: [rsyslogd, -N1, -f, "%s"], effects: [restart rsyslog]}
-  etc/sysctl.d/91-railyard-switch.conf: {effects: [load the sysctls]}
+  etc/sysctl.d/91-railyard-switch.conf: {effects: [load the sysctls], live: sysctl}
   etc/systemd/network/05-railyard-NAME.netdev: {each: switch_vlans, effects: [reload networkd]}
   etc/systemd/network/05-railyard-NAME.network: {each: switch_vlans, effects: [reload networkd]}
   etc/systemd/network/05-railyard-NAME-ports.network: {each: switch_vlans, effects: [reload networkd]}

@@ -176,6 +176,6 @@ def test_a_damaged_record_is_refused_by_name(plain, first, tmp_path, name, damag
     files = plain.files | notice.contents(plain.plan(first), [])
     content = json.dumps(json.loads(files[name]) | damage).encode()
     (root / name).write_bytes(content)
-    (root / output.MANIFEST).write_text(output.listing({**first.digests, name: sha256(content).hexdigest()}.items()))
+    (root / output.MANIFEST).write_bytes(output.listing({**first.digests, name: sha256(content).hexdigest()}.items()))
     with pytest.raises(RenderError, match=says):
         plain.plan(Approved.open(root))

@@ -67,7 +67,7 @@ def test_a_signature_counts_with_the_line_ends_of_mail(cluster, tmp_path):
 
 def test_a_manifest_without_the_page_is_no_approval(cluster, tmp_path):
     digests = {name: digest for name, digest in writer.listed(tmp_path / "first").items() if name != "index.html"}
-    (tmp_path / "first" / output.MANIFEST).write_text(output.listing(digests.items()))
+    (tmp_path / "first" / output.MANIFEST).write_bytes(output.listing(digests.items()))
     sign(tmp_path / "first", tmp_path / "ana")
     with pytest.raises(RenderError, match=r"lacks index\.html"):
         cluster.run("first")

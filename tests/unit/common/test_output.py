@@ -20,7 +20,7 @@ def write(root, files, **options):
 
 def write_set(root, files):
     with output.opened(root, check_mode=False) as folder:
-        return folder.replace_set({"marker": ""} | files, marker="marker")
+        return folder.replace_set(output.entries({"marker": ""} | files), marker="marker")
 
 
 def in_processes(*jobs):

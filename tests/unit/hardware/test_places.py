@@ -15,9 +15,9 @@ from plugins.module_utils.core.node_state import NodeState
 from plugins.module_utils.hardware import card_references, gpu_health, pci, places, rdma
 from plugins.module_utils.inspection import card_search, discovery
 from plugins.module_utils.inspection.card_search import Wanted
+from plugins.module_utils.inspection.preflight import card_faults
 from plugins.module_utils.operations import drift
 from plugins.module_utils.system.systemd import Effect
-from plugins.modules.preflight import card_faults
 from plugins.plugin_utils.catalogue.platforms import PLATFORMS
 from plugins.plugin_utils.change import impact
 from plugins.plugin_utils.rendering import role as roles

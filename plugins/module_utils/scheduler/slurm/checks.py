@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from typing import TypedDict
 
 from ...core import commands
 from ...core.errors import NodeError
+from ...core.results import Outcome, verdict
 from . import client as slurm
 
 _NOT_REGISTERED = {"unknown", "not_responding", "invalid_reg"}
@@ -46,3 +49,21 @@ def other_cpus(shape: slurm.Shape) -> Iterator[str]:
             "Slurm is told of other CPUs than these nodes have, so it binds tasks badly or drains them. In "
             f"`servers`, write threads: {sockets * cores * threads}, sockets: {sockets}, threads_per_core: {threads}."
         )
+
+
+class Params(TypedDict):
+    node: str
+    controller: bool
+    compute: slurm.Shape | None
+    timeout: int
+
+
+def prove(params: Params) -> Outcome:
+    node = params["node"]
+    shape = params["compute"]
+    advice = list(other_cpus(shape)) if shape else []
+    find_faults = partial(faults, node, is_controller=params["controller"], computes=bool(shape))
+    found = commands.wait_until_ok(find_faults, params["timeout"])
+    if found:
+        return verdict("This node has not joined Slurm", [*found, *advice])
+    return {"changed": False, "warnings": [*advice, *drains(node)] if shape else []}

@@ -58,6 +58,11 @@ def partitions() -> set[str]:
     return set(commands.run(["sinfo", "--all", "--noheader", "--format=%R"]).split())
 
 
+def reconfigure() -> None:
+    commands.run(["scontrol", "reconfigure"], 600)
+    save_partitions()
+
+
 def save_partitions() -> None:
     """Has the controller save its partitions, for a backup controller that takes over.
 

@@ -11,6 +11,7 @@ from ...config import converge, managed_files
 from ...config.managed_files import DesiredFile
 from ...core import commands, json_store
 from ...core.errors import NodeError
+from ...core.results import Outcome
 from .. import drain, holds
 from . import client as slurm
 
@@ -146,3 +147,26 @@ def _harmful_change(node: slurm.Node, wanted: slurm.Shape | None) -> str | None:
     if wanted["memory_mb"] < node.memory_mb:
         return f"memory goes from {node.memory_mb} to {wanted['memory_mb']} MB"
     return None
+
+
+class Params(TypedDict):
+    users: list[User]
+    duty: str
+    admits_users: bool
+    state_folder: str
+    shared: bool
+    partitions: list[str]
+    nodes: list[NodeSet]
+
+
+def guard(params: Params, *, check_mode: bool) -> Outcome:
+    refuse_other_ids(params["users"])
+    is_controller = params["duty"] in ("primary", "backup")
+    if is_controller and not params["admits_users"]:
+        refuse_to_deny_own_login(params["users"])
+    steps = [*slurm_account(check_mode=check_mode), *allow_own_login(check_mode=check_mode)]
+    if is_controller:
+        folder = Path(params["state_folder"])
+        steps += state_folder(folder, params["duty"], shared=params["shared"], check_mode=check_mode)
+        steps += spare_jobs(params["nodes"], params["partitions"], check_mode=check_mode)
+    return {"changed": bool(steps), "diff": {"prepared": "".join(f"{step}\n" for step in steps)}}

@@ -61,8 +61,7 @@ def reconfigure(node: str) -> None:
     if not systemd.is_active("slurmctld"):
         return
     if slurm.controllers_up()[:1] == [node]:
-        commands.run(["scontrol", "reconfigure"], 600)
-        slurm.save_partitions()
+        slurm.reconfigure()
     else:
         systemd.systemctl("restart", "slurmctld")
 

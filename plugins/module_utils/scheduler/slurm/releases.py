@@ -7,10 +7,12 @@ import struct
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from ...core.errors import NodeError
+from ...core.results import Outcome
 from ...packages import apt
+from . import client
 
 Version = tuple[int, ...]
 
@@ -109,3 +111,42 @@ def refuse_foreign_pyxis(pins: Mapping[str, str], slurm: str, *, check_mode: boo
             f"Pyxis {pins[PYXIS]} was built for Slurm {built}, and would not load in {slurm}. "
             "Fix: build it against that Slurm, and give the package's whole version in slurm_pyxis_version."
         )
+
+
+class Params(TypedDict):
+    version: str
+    pinned: dict[str, str]
+    keep: list[str]
+    built: dict[str, str]
+    upgrade: bool
+    follows_controller: bool
+
+
+def kept_versions(of_cluster: dict[str, str]) -> dict[str, str]:
+    """The versions to stay at: the node's own, unless the cluster has another Slurm."""
+    own = installed_versions()
+    is_alike = of_cluster.get("slurm") in (None, own.get("slurm"))
+    return of_cluster | own if is_alike else of_cluster
+
+
+def validate_release(params: Params, *, check_mode: bool) -> Outcome:
+    have = installed()
+    built = kept_versions(params["built"]) if params["keep"] else {}
+    wanted = built.get("slurm", params["version"])
+    pins = as_built(params["pinned"], params["keep"], built)
+    differs = have is not None and not apt.matches(have, wanted)
+    if params["upgrade"] and not have:
+        raise NodeError("Slurm is not installed here. Fix: build this node with site, or leave it out with --limit.")
+    if have and differs:
+        refuse_jump(have, wanted)
+        if not params["upgrade"]:
+            whose = "The cluster's Slurm is" if built else "slurm_version: is"
+            raise NodeError(f"{whose} {wanted}, but this node has {have}. Fix: run the upgrade playbook.")
+        if not check_mode:
+            apt.available(pins)
+    if params["follows_controller"] and not check_mode:
+        running = client.controller_version()
+        if apt.release(running)[:2] < apt.release(wanted)[:2]:
+            raise NodeError(f"The controller runs Slurm {running}, and no node may be ahead. Fix: upgrade it first.")
+    refuse_foreign_pyxis(pins, wanted, check_mode=check_mode)
+    return {"changed": False, "differs": differs, "pinned": pins}

@@ -6,6 +6,7 @@ close enough, and so carries all their ports.
 
 from __future__ import annotations
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
@@ -51,30 +52,42 @@ class Cable(NamedTuple):
     b: End
 
 
+class _Port(NamedTuple):
+    ports: tuple[str, ...]
+    cage: str
+    leg: int
+    plug: str
+
+
 def _ends(design: Design) -> Iterator[tuple[Link, End, End]]:
     models = {device.name: design.switch_model(device) for device in design.devices if device.is_switch}
     seats = {model: {port: seat for seat, port in enumerate(model.ports)} for model in set(models.values())}
     split = {name: seats[model] for name, model in models.items() if model.ports_a_cage > 1}
     split_rails = planes(design.spec) > 1
 
+    @cache  # A large cluster has the same few ports on thousands of devices, so they share their texts.
+    def port_of(port: str, gbps: int, seat: int | None, rail: int | None, plane: int | None) -> _Port:
+        if gbps == 1:
+            return _Port((port,), port, 0, "RJ45")
+        if seat is not None:
+            cage, leg = divmod(seat, 2)
+            return _Port((port,), f"cage {cage + 1}", leg + 1, f"OSFP finned 2x{gbps}G")
+        if rail is not None and split_rails:
+            return _Port((port,), f"rail{rail}", (plane or 0) + 1, f"OSFP flat 2x{gbps}G")
+        if rail is not None:
+            return _Port((port,), f"rail{rail}", 0, f"OSFP flat {gbps}G")
+        return _Port((port,), port, 0, f"{_QSFP[gbps]} {gbps}G")
+
     def end(link: Link, device: str, port: str) -> End:
-        if link.gbps == 1:
-            return End(device, (port,), port, 0, "RJ45")
-        if device in split:
-            cage, leg = divmod(split[device][port], 2)
-            return End(device, (port,), f"cage {cage + 1}", leg + 1, f"OSFP finned 2x{link.gbps}G")
-        if link.rail is not None and split_rails:
-            return End(device, (port,), f"rail{link.rail}", (link.plane or 0) + 1, f"OSFP flat 2x{link.gbps}G")
-        if link.rail is not None:
-            return End(device, (port,), f"rail{link.rail}", 0, f"OSFP flat {link.gbps}G")
-        return End(device, (port,), port, 0, f"{_QSFP[link.gbps]} {link.gbps}G")
+        seat = split[device][port] if device in split and link.gbps != 1 else None
+        return End(device, *port_of(port, link.gbps, seat, link.rail, link.plane))
 
     return ((link, end(link, link.a, link.a_port), end(link, link.b, link.b_port)) for link in design.links)
 
 
 def _fibre(network: str, gbps: int, metres: float | None, *ends: End) -> Cable:
     optic = _OPTICS[gbps]
-    a, b = (end._replace(transceiver=f"{end.plug} {optic}") if end.plug else end for end in ends)
+    a, b = (end._replace(transceiver=sys.intern(f"{end.plug} {optic}")) if end.plug else end for end in ends)
     return Cable(network, _FIBRE[optic], gbps, metres, a, b)
 
 

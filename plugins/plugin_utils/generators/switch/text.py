@@ -17,24 +17,24 @@ def _scalar(value: Hashable) -> str:
     return value if isinstance(value, str) and _PLAIN.fullmatch(value) else json.dumps(value)
 
 
+def _add_tree(lines: list[str], tree: Mapping[str, Json], indent: str) -> None:
+    for name, value in tree.items():
+        if not isinstance(value, dict):
+            lines.append(f"{indent}{_scalar(name)}: {_scalar(value)}")
+        elif value:
+            lines.append(f"{indent}{_scalar(name)}:")
+            _add_tree(lines, value, indent + "  ")
+        else:
+            lines.append(f"{indent}{_scalar(name)}: {{}}")
+
+
 def nvue(document: Sequence[Mapping[str, Mapping[str, Json]]]) -> str:
     """YAML for a list of trees whose leaves are text, numbers and empty mappings."""
     lines: list[str] = []
-
-    def write(tree: Mapping[str, Json], indent: str) -> None:
-        for name, value in tree.items():
-            if not isinstance(value, dict):
-                lines.append(f"{indent}{_scalar(name)}: {_scalar(value)}")
-            elif value:
-                lines.append(f"{indent}{_scalar(name)}:")
-                write(value, indent + "  ")
-            else:
-                lines.append(f"{indent}{_scalar(name)}: {{}}")
-
     for entry in document:
         for verb, tree in entry.items():
             lines.append(f"- {verb}:")
-            write(tree, "    ")
+            _add_tree(lines, tree, "    ")
     return "\n".join(lines)
 
 

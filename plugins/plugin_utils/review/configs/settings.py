@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import NamedTuple
 
@@ -14,7 +14,6 @@ from ...rendering.options import Options
 from ...rendering.role import Role
 from ...spec.cluster import Spec
 from . import values
-from .views import DeviceFile
 
 _NAMES_A_VERSION = re.compile(r"_(versions?|images?|firmware|os|operator_url)$")
 
@@ -25,9 +24,9 @@ class Version(NamedTuple):
     devices: set[str]
 
 
-def versions(resolved: Iterable[tuple[str, Role, Options]], files: Iterable[DeviceFile]) -> list[Version]:
-    """Those of the roles' options, and then those of the packages and images that the roles pin."""
-    pinned = _of_wanted_states(files)
+def versions(resolved: Iterable[tuple[str, Role, Options]], wanted_states: Mapping[str, set[str]]) -> list[Version]:
+    """Those of the roles' options, and then those that the roles pin. `wanted_states` has the devices of each text."""
+    pinned = _of_wanted_states(wanted_states)
     return [*(_where_installed(version, pinned) for version in _of_options(resolved)), *pinned]
 
 
@@ -58,11 +57,7 @@ def _entries(name: str, value: object) -> Iterator[tuple[str, str]]:
         yield name, values.shown(value)
 
 
-def _of_wanted_states(files: Iterable[DeviceFile]) -> list[Version]:
-    holders: dict[bytes, set[str]] = defaultdict(set)
-    for file in files:
-        if file.template is file.role.wanted:
-            holders[file.content].update(file.devices)
+def _of_wanted_states(holders: Mapping[str, set[str]]) -> list[Version]:
     devices: dict[tuple[str, str], set[str]] = defaultdict(set)
     for content, own in holders.items():
         for pin in _pins(content):
@@ -70,7 +65,7 @@ def _of_wanted_states(files: Iterable[DeviceFile]) -> list[Version]:
     return [Version(name, version, own) for (name, version), own in sorted(devices.items())]
 
 
-def _pins(content: bytes) -> Iterator[tuple[str, str]]:
+def _pins(content: str) -> Iterator[tuple[str, str]]:
     """Packages that are pinned at the same version come together."""
     state = yaml.load(content, yaml.CSafeLoader) or {}
     packages = defaultdict(list)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,19 +23,31 @@ class Configs(NamedTuple):
     files: int
 
 
-def summarize(
-    design: Design,
-    resolved: Sequence[tuple[str, Role, Options]],
-    overrides: Overrides,
-    files: Sequence[views.DeviceFile],
-) -> Configs:
-    positions = Positions(design)
-    changed = exceptions.changed_files(overrides, resolved)
-    return Configs(
-        views=views.views(design, files, overrides, changed, positions),
-        exceptions=exceptions.grouped(overrides, changed, positions),
-        versions=settings.versions(resolved, files),
-        spec_settings=settings.of_spec(design.spec),
-        settings=dict(sorted(values.devices_by_change(overrides.settings).items())),
-        files=len(files),
-    )
+class Summarizer:
+    """Takes the devices' files one by one, and keeps only what the page needs of them."""
+
+    def __init__(self, design: Design, resolved: Sequence[tuple[str, Role, Options]], overrides: Overrides) -> None:
+        self._design = design
+        self._resolved = resolved
+        self._overrides = overrides
+        self._positions = Positions(design)
+        self._changed = exceptions.changed_files(overrides, resolved)
+        self._views = views.Builder(design, overrides, self._changed, self._positions)
+        self._wanted_states: dict[str, set[str]] = defaultdict(set)
+        self._files = 0
+
+    def add(self, file: views.DeviceFile) -> None:
+        self._files += 1
+        self._views.add(file)
+        if file.template is file.role.wanted:
+            self._wanted_states[file.text].update(file.devices)
+
+    def configs(self) -> Configs:
+        return Configs(
+            views=self._views.record(),
+            exceptions=exceptions.grouped(self._overrides, self._changed, self._positions),
+            versions=settings.versions(self._resolved, self._wanted_states),
+            spec_settings=settings.of_spec(self._design.spec),
+            settings=dict(sorted(values.devices_by_change(self._overrides.settings).items())),
+            files=self._files,
+        )

@@ -28,7 +28,8 @@ class DeviceFile(NamedTuple):
 
     devices: Sequence[str]
     path: str
-    content: bytes
+    text: str
+    digest: str
     role: Role
     template: Template
 
@@ -66,72 +67,78 @@ class ViewsRecord(TypedDict):
     fills: list[str]
 
 
-def views(
-    design: Design,
-    files: Iterable[DeviceFile],
-    overrides: Overrides,
-    changed: Iterable[ChangedFile],
-    positions: Positions,
-) -> ViewsRecord:
-    by_source: dict[Path, list[DeviceFile]] = defaultdict(list)
-    for file in files:
-        by_source[file.template.source].append(file)
-    builder = _Builder(design, overrides, changed, positions)
-    found = [view for own in by_source.values() for view in builder.views_of(own)]
-    found.sort(key=lambda view: (view["role"] is None, view["role"], view["path"], bool(view["exceptions"])))
-    return ViewsRecord(views=found, devices=builder.devices.all, paths=builder.paths.all, fills=builder.fills.all)
-
-
 def _is_program(file: DeviceFile) -> bool:
     return file.template.source.suffix == ".py"
 
 
-class _Builder:
+class _Text(NamedTuple):
+    """One text at one path, and the devices that have it so far."""
+
+    view: ViewRecord
+    path: int
+    fills: list[int]
+    devices: list[int]
+
+
+class Builder:
     def __init__(
         self, design: Design, overrides: Overrides, changed: Iterable[ChangedFile], positions: Positions
     ) -> None:
-        self.devices = Numbering[tuple[int, ...]]()
-        self.paths = Numbering[str]()
-        self.fills = Numbering[str]()
+        self._paths = Numbering[str]()
+        self._fills = Numbering[str]()
         self._numbers = {device.name: number for number, device in enumerate(design.devices)}
         self._overrides = overrides
         self._changed = {(file.device, file.path): file for file in changed}
         self._positions = positions
+        self._texts: dict[tuple[Path, str, str, str], _Text] = {}
+        self._views: dict[tuple[Path, str, tuple[Block, ...]], ViewRecord] = {}
+        self._uses: dict[Path, dict[str, tuple[Role, Template]]] = defaultdict(dict)  # By source, and by role.
 
-    def views_of(self, files: Sequence[DeviceFile]) -> Iterable[ViewRecord]:
-        """The files are those of one template."""
-        identical: dict[tuple[str, str, bytes], list[DeviceFile]] = defaultdict(list)
-        for file in files:
-            identical[self._overridden(file), file.path, file.content].append(file)
-        on_change = purposes.on_change({file.role.name: (file.role, file.template) for file in files}.values())
-        found: dict[tuple[str, tuple[Block, ...]], ViewRecord] = {}
-        for (overridden, path, _), same in identical.items():
-            blocks, fills = outline.outlined(self._lines(same[0]))
-            view = found.get((overridden, blocks))
+    def add(self, file: DeviceFile) -> None:
+        source = file.template.source
+        overridden = self._overridden(file)
+        key = (source, overridden, file.path, file.digest)
+        text = self._texts.get(key)
+        if not text:
+            blocks, fills = outline.outlined(self._lines(file))
+            view = self._views.get((source, overridden, blocks))
             if not view:
-                view = found[overridden, blocks] = self._view(same[0], blocks, on_change)
-            devices = self.devices.of(tuple(self._numbers[name] for file in same for name in file.devices))
-            view["copies"].append(Copy(devices, self.paths.of(path), [self.fills.of(fill) for fill in fills]))
-        return found.values()
+                view = self._views[source, overridden, blocks] = self._view(file, blocks)
+            text = self._texts[key] = _Text(view, self._paths.of(file.path), list(map(self._fills.of, fills)), [])
+            self._uses[source][file.role.name] = file.role, file.template
+        text.devices.extend(map(self._numbers.__getitem__, file.devices))
+
+    def record(self) -> ViewsRecord:
+        """Call it once, after the last file."""
+        devices = Numbering[tuple[int, ...]]()
+        for text in self._texts.values():
+            text.view["copies"].append(Copy(devices.of(tuple(text.devices)), text.path, text.fills))
+        for (source, _, _), view in self._views.items():
+            view["on_change"] = purposes.on_change(self._uses[source].values())
+        found = sorted(
+            self._views.values(),
+            key=lambda view: (view["role"] is None, view["role"], view["path"], bool(view["exceptions"])),
+        )
+        return ViewsRecord(views=found, devices=devices.all, paths=self._paths.all, fills=self._fills.all)
 
     def _overridden(self, file: DeviceFile) -> str:
         """The settings and exceptions that have a part in the file."""
-        if _is_program(file):
-            return ""
         settings = self._overrides.settings_of(file.devices[0], file.role)
         change = self._changed.get((file.devices[0], file.path))
+        if not (settings or change) or _is_program(file):
+            return ""
         read = {name: value for name, value in settings.items() if exceptions.reads(file.template, name)}
         if not read and not change:
             return ""
         return json.dumps([read, change.causes if change else {}], sort_keys=True)
 
     def _lines(self, file: DeviceFile) -> list[Line]:
-        lines = file.content.decode().splitlines(keepends=True)
+        lines = file.text.splitlines(keepends=True)
         if _is_program(file):
             return [Line((line,), "") for line in lines]
         return list(map(self._positions.split, lines))
 
-    def _view(self, file: DeviceFile, blocks: Sequence[Block], on_change: str) -> ViewRecord:
+    def _view(self, file: DeviceFile, blocks: Sequence[Block]) -> ViewRecord:
         role, template = file.role, file.template
         purpose = purposes.of(role, template)
         change = self._changed.get((file.devices[0], file.path))
@@ -142,8 +149,8 @@ class _Builder:
             role=None if _is_program(file) else role.name,
             access=f"owner {template.owner}, mode {template.mode}",
             why=purpose.why,
-            on_change=on_change,
-            serves=_served(purpose.serves, file.content.decode()),
+            on_change="",
+            serves=_served(purpose.serves, file.text),
             exceptions=list(change.causes) if change else [],
             blocks=[
                 BlockRecord(
