@@ -14,7 +14,8 @@ EXCUSED = {
         telemetry.collectors._linux_port
     """,
     "It changes something, or is a step of a change.": """
-        burn_in.control._pull burn_in.soak._cap kubernetes_objects.difference kubernetes_objects.refusals
+        burn_in.control._pull burn_in.soak._cap scheduler.kubernetes.manifests.difference
+        scheduler.kubernetes.manifests.refusals
         network.cumulus.Cumulus packages.apt._update scheduler.kubernetes.access._revoke
         scheduler.kubernetes.health_login.request scheduler.kubernetes.health_login.sign
         scheduler.kubernetes.kubeadm._kubeadm scheduler.kubernetes.static_pods.etcdctl
@@ -29,6 +30,7 @@ EXCUSED = {
         scheduler.kubernetes.prune._list_custom scheduler.kubernetes.prune._pods_on_networks
         scheduler.kubernetes.removed_nodes.barred scheduler.kubernetes.static_pods.started storage.scratch._stripe_of
         telemetry.collectors._expiry telemetry.collectors._room telemetry_room.check
+        scheduler.kubernetes.manifests.drifted scheduler.slurm.partitions.compare system.nftables.differences
     """,
     "It asks the controller or a repository, and no device.": """
         sources.apt_root.AptRoot sources.apt_root._machine_settings system.host_keys._scan system.host_keys._settings

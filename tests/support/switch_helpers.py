@@ -43,6 +43,7 @@ def module_params(content):
         "secrets": [],
         "accounts": [],
         "people": {},
+        "other_sudoers": None,
         "standing": {},
         "peers": [],
         "accept_losses": True,

@@ -10,7 +10,6 @@ from plugins.module_utils.hardware import gpu_health, pci, rdma
 from plugins.module_utils.health import checks
 from plugins.module_utils.inspection import gpu_checks, preflight
 from plugins.module_utils.system import workloads
-from plugins.modules import gpu_proof
 from plugins.plugin_utils.burn_in.workdir import BurnInError
 from tests.support.simulation import Simulation
 
@@ -71,7 +70,7 @@ def test_the_proof_asks_for_what_the_platform_has(domain, broken, complaint, too
         gpu_checks.IMEX_CHANNEL.touch()
     params = {"gpus": [GPU], "version": "595.91.07", "rdma": "dma-buf", "domain": domain, "nvlinks": 1, "timeout": 0}
     with pytest.raises(NodeError, match=complaint) if complaint else nullcontext():
-        gpu_proof.prove(params)
+        gpu_checks.prove(params)
 
 
 def test_imex_is_no_job(node):

@@ -9,7 +9,6 @@ from plugins.module_utils.core.node_state import NodeState
 from plugins.module_utils.packages import apt, signing_keys
 from plugins.module_utils.packages.signing_keys import Key
 from plugins.module_utils.scheduler.slurm import releases as slurm_releases
-from plugins.modules import slurm_release
 from plugins.plugin_utils.change import impact
 from plugins.plugin_utils.rendering import role as roles
 from tests.support.helpers import design, files_of
@@ -101,7 +100,7 @@ def test_a_plan_announces_no_reboot_for_a_package_that_nodes_keep():
 def release(**params):
     pinned = {"slurm-smd-client": "26.05.4-nebius-1", "enroot": "4.1.2"}
     defaults = {"version": "26.05.4-nebius-1", "pinned": pinned, "keep": ["slurm-smd-client"], "built": {}}
-    return slurm_release.validate_release(
+    return slurm_releases.validate_release(
         defaults | {"upgrade": False, "follows_controller": False} | params, check_mode=True
     )
 

@@ -29,6 +29,7 @@ def role(tmp_path, node, tool):
         "services": ["demo.service"],
         "needs_hardware": False,
         "people": {},
+        "other_sudoers": None,
     }
     role_files.converge(given, check_mode=False)
     return given | {"probes": ["files"], "wanted": {}}
