@@ -11,6 +11,9 @@
     - name: Ask for a confirmation
       ansible.builtin.import_tasks: tasks/need_confirmation.yml
 
+    - name: Refuse a device that others run
+      ansible.builtin.import_tasks: tasks/need_managed.yml
+
     - name: Make sure that there is an installer
       ansible.builtin.import_tasks: tasks/need_installer.yml
 
@@ -45,9 +48,8 @@
       ansible.builtin.import_tasks: tasks/need_peers.yml
       when: railyard_reinstall | default(false) | bool and railyard_login.roles | default([]) != []
 
-    - name: Make sure that the new systems could be built
-      ansible.builtin.import_tasks: tasks/need_sources.yml
-      tags: [sources]
+    - name: Have the images ready before any server is touched
+      ansible.builtin.import_tasks: tasks/build_images.yml
 
 - name: Install the operating system, in batches
   hosts: nodes:edge_routers:!inactive_nodes

@@ -14,6 +14,9 @@
     - name: Ask for a confirmation
       ansible.builtin.import_tasks: tasks/need_confirmation.yml
 
+    - name: Refuse a device that others run
+      ansible.builtin.import_tasks: tasks/need_managed.yml
+
     - name: Make sure that it is one device, with its serial
       ansible.builtin.assert:
         that:
@@ -34,10 +37,9 @@
     - name: Refuse the controller
       ansible.builtin.import_tasks: tasks/refuse_controller.yml
 
-    - name: Make sure that a new server could be built
-      ansible.builtin.import_tasks: tasks/need_sources.yml
+    - name: Have a new server's image ready
+      ansible.builtin.import_tasks: tasks/build_images.yml
       when: "'bmc' in railyard_roles"
-      tags: [sources]
 
     - name: Change its row of the sheet
       railyard.cluster.sheet_row:

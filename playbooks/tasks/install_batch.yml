@@ -24,6 +24,8 @@
 - name: Run the installer
   railyard.cluster.bmc:
     step: install
+    image: "{{ railyard_images.of_host[inventory_hostname] | default(omit) }}"
+    installer: "{{ railyard_images.installer | default(omit) }}"
     drained: "{{ railyard_erases_live }}"
     logs_in: "{{ railyard_login.boot_id is defined }}"
     holds: "{{ drain_record.holds | default([]) }}"

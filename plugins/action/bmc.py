@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..module_utils.core.results import Outcome
@@ -16,8 +17,8 @@ from ..plugin_utils.run import operator
 from ..plugin_utils.run.task_vars import TaskVars
 
 _SHARED = ("address", "username", "validate_certs")
-_OWN = ("tries", "timeout", "trust_anew", "install_by")
-_WAITS = ("shutdown", "off", "update", "boot", "install")
+_OWN = ("tries", "timeout", "trust_anew", "install_by", "key_is_enrolled")
+_WAITS = ("shutdown", "off", "update", "boot", "install", "erase")
 
 
 class ActionModule(Action):
@@ -26,6 +27,15 @@ class ActionModule(Action):
             content = sidecar_files.sheet_content(variables["railyard_spec"], design)
             return delivery_sheet.factory_password(content, variables["inventory_hostname"]) or None
         return None
+
+    def _needs_raw_pci(self, variables: TaskVars) -> Iterator[str]:
+        own = self.templar.template(variables.get("railyard_roles", []))
+        if "gpu_stack" not in own:
+            return
+        if resolve_for(roles.load("gpu_stack"), None, variables, self.templar)["gpu_stack_disable_acs"]:
+            yield "gpu_stack_disable_acs writes to PCI bridges with setpci"
+        if self.templar.template(variables.get("railyard_fabric_profile")) == "spectrum-x":
+            yield "the profile spectrum-x writes the NICs' registers by their PCI addresses"
 
     def act(self, variables: TaskVars) -> Outcome:
         role = roles.load("bmc")
@@ -38,7 +48,7 @@ class ActionModule(Action):
                 "ends_sharing": {"type": "bool", "default": False},
                 "logs_in": {"type": "bool", "default": False},
                 "holds": {"type": "list", "elements": "dict", "default": []},
-                "uuid": {"type": "str"},
+                **{name: {"type": "str"} for name in ("uuid", "image", "installer")},
             }
         )
         password = secret_values.take("railyard_bmc_password", variables, self.templar.template)
@@ -63,6 +73,7 @@ class ActionModule(Action):
             "factory_password": self._factory_password(variables),
             "former_password": secret_values.take_if_set("bmc_former_password", variables, self.templar.template),
             "bluefield_address": None if options["bmc_bluefield_is_secured"] else bluefield_address(variables, host),
+            "needs_raw_pci": list(self._needs_raw_pci(variables)) if args["step"] == "install" else [],
             "ca": ca,
             "drained": args["drained"] or options["railyard_undrained"],
             "accept_open": options["bmc_kcs_is_closed"],

@@ -98,6 +98,17 @@ options:
   install_seconds:
     description: From C(bmc_install_seconds).
     type: int
+  erase_seconds:
+    description: From C(bmc_erase_seconds).
+    type: int
+  key_is_enrolled:
+    description: From C(bmc_key_is_enrolled).
+    type: bool
+  needs_raw_pci:
+    description: The server's settings that cannot work under Secure Boot.
+    type: list
+    elements: str
+    default: []
   host_address:
     description: From C(railyard_management_address).
     type: str

@@ -10,7 +10,8 @@ author: The Railyard maintainers (!UNKNOWN)
 description:
   - Delegate it to the services host, which keeps the pinned certificates and the audit log.
   - It takes the BMC's address, its passwords and all that is wanted from the variables of the C(bmc) role.
-    A task gives only O(step), O(power), O(drained), O(logs_in), O(holds), O(uuid) and O(ends_sharing).
+    A task gives only O(step), O(power), O(drained), O(logs_in), O(holds), O(uuid), O(image), O(installer) and
+    O(ends_sharing).
   - A BMC whose server has another serial number than the integrator's sheet is left alone.
 extends_documentation_fragment: [railyard.cluster.bmc_gathered]
 options:
@@ -24,6 +25,7 @@ options:
       update: Flash the firmware that differs, and cycle the power for it and for the BIOS.
       power: Switch the server.
       install: Boot the installer, unless the server has a system.
+      erase: Boot the installer to erase every drive, and remove other accounts and the logs from the BMCs.
       settle: Note that the new system has been taken over.
       vet: Fail if the BMC or the BlueField may have a factory password or a shared one.
       close: Close the host's own ways to its BMC.
@@ -50,6 +52,12 @@ options:
     type: list
     elements: dict
     default: []
+  image:
+    description: For V(install), the id of the image, as M(railyard.cluster.images) returns it.
+    type: str
+  installer:
+    description: For V(install) and V(erase), the id of the installer.
+    type: str
   uuid:
     description: The UUID that the server itself reports. A BMC that reports another is left alone.
     type: str
@@ -81,6 +89,10 @@ fresh:
   description: After V(install), whether a new system waits to be taken over.
   returned: success
   type: bool
+erasure:
+  description: After V(erase), the C(drives) with their methods and results, what was C(removed), and other C(faults).
+  returned: success, but not in check mode
+  type: dict
 had_system:
   description: Whether this server was ever seen to run, or was installed.
   returned: success
@@ -104,8 +116,10 @@ from ..module_utils.operations import bmc_actions
 
 def main() -> None:
     texts = ("device", "address", "username", "by", "ca", "host_address", "services_address", "install_by", "uuid")
-    flags = ("validate_certs", "trust_anew", "replacing", "reinstall", "accept_open", "customers")
-    numbers = ("tries", "timeout", *(f"{wait}_seconds" for wait in ("shutdown", "off", "update", "boot", "install")))
+    ids = ("image", "installer")
+    flags = ("validate_certs", "trust_anew", "replacing", "reinstall", "accept_open", "customers", "key_is_enrolled")
+    waits = ("shutdown", "off", "update", "boot", "install", "erase")
+    numbers = ("tries", "timeout", *(f"{wait}_seconds" for wait in waits))
     module = AnsibleModule(
         argument_spec={
             "step": {"type": "str", "required": True, "choices": [*bmc_actions.STEPS, "capture"]},
@@ -115,13 +129,14 @@ def main() -> None:
             "bluefield_address": {"type": "str"},
             "kept_accounts": {"type": "list", "elements": "str", "default": []},
             "disabled_accounts": {"type": "list", "elements": "str", "default": []},
+            "needs_raw_pci": {"type": "list", "elements": "str", "default": []},
             "time_servers": {"type": "list", "elements": "str"},
             "power": {"type": "str", "choices": ["on", "off", "cycle"]},
             "firmware": {"type": "list", "elements": "dict"},
             "holds": {"type": "list", "elements": "dict", "default": []},
             **{name: {"type": "bool", "default": False} for name in ("drained", "logs_in", "ends_sharing")},
             **{name: {"type": "dict"} for name in ("identity", "bios")},
-            **{name: {"type": "str"} for name in texts},
+            **{name: {"type": "str"} for name in (*texts, *ids)},
             **{name: {"type": "bool"} for name in flags},
             **{name: {"type": "int"} for name in numbers},
         },

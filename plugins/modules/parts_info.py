@@ -28,6 +28,11 @@ parts:
     absent.
   returned: success
   type: dict
+images:
+  description: On the services host, each image with its C(id), C(sha256), C(built) and C(packages).
+  returned: success
+  type: list
+  elements: dict
 simulated:
   description: Whether the device is a container.
   returned: success
@@ -38,12 +43,25 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.core import commands
 from ..module_utils.core.results import Outcome, finish
+from ..module_utils.imaging import store
 from ..module_utils.inspection import parts
 
 
 def read(system: str | None) -> Outcome:
     found, troubles = parts.read(system or "linux", is_switch=system is not None)
-    return {"changed": False, "parts": found, "simulated": commands.in_container(), "warnings": troubles}
+    if system is None:
+        found["image"] = parts.image()
+    images = [
+        {"id": each["id"], "sha256": each["sha256"], "built": each["built"], "packages": each["packages"]}
+        for each in store.images()
+    ]
+    return {
+        "changed": False,
+        "parts": found,
+        "images": images,
+        "simulated": commands.in_container(),
+        "warnings": troubles,
+    }
 
 
 def main() -> None:

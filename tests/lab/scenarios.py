@@ -29,7 +29,8 @@ SHARING = (
     Scenario("slurm", needs=("build", "guest")),
     Scenario("health"),
     Scenario("kubernetes", needs=("build", "kubernetes")),
-    Scenario("bare_metal", needs=("build", "guest")),
+    Scenario("bare_metal", needs=("build", "guest", "images")),
+    Scenario("install", needs=("images",)),
 )
 USUAL = (*SHARING, Scenario("existing_site", spec="existing-site", needs=()))
 ALL = {scenario.name: scenario for scenario in (*USUAL, Scenario("scale", spec="scale", needs=()))}

@@ -5,3 +5,7 @@ telemetry_grafana: false
 telemetry_breaker_nodes: 1
 telemetry_slack_channel: "#lab"
 telemetry_slack_url: http://127.0.0.1:8099/lab-secret-path
+
+# For the guest under QEMU. On a busy machine the kernel's check of its timer fails.
+installer_least_gb: 1
+installer_kernel_options: [console=ttyS0, no_timer_check, mitigations=off]

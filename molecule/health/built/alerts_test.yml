@@ -124,6 +124,18 @@ tests:
               runbook_url: file:///usr/share/doc/railyard/runbook.md#nvmewearing
   - interval: 1m
     input_series:
+      - {series: 'railyard_mirror_missing_disks{instance="a", array="md127"}', values: "1x60"}
+      - {series: 'railyard_mirror_missing_disks{instance="b", array="md127"}', values: "0x60"}
+    alert_rule_test:
+      - alertname: MirrorDegraded
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, array: md127}
+            exp_annotations:
+              summary: "a md127 has lost a disk"
+              runbook_url: file:///usr/share/doc/railyard/runbook.md#mirrordegraded
+  - interval: 1m
+    input_series:
       - {series: 'railyard_port_up{instance="a", port="p"}', values: "0x60"}
       - {series: 'railyard_port_up{instance="b", port="p"}', values: "1x57 0x2"}
     alert_rule_test:

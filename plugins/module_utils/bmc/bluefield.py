@@ -8,7 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..core.errors import NodeError
-from .redfish import ROOT
+from ..core.results import take_steps
+from . import tenant
+from .redfish import ROOT, System
 from .session import Params, Session
 
 ACCOUNT = "root"
@@ -78,3 +80,18 @@ def faults(server: Params) -> Iterator[str]:
             "The BlueField is not in NIC mode, so its Arm cores run a system with logins of its own. "
             f"Fix: run site with nics_bluefield_mode: nic, or {_BY_HAND}."
         )
+
+
+def remove_tenant(server: Params) -> list[str]:
+    """Returns what it has removed. A card outside NIC mode has a system with drives of its own, and is refused."""
+    if not server.get("bluefield_address"):
+        return []
+    by_hand = "erase it by hand and set bmc_bluefield_is_secured: true"
+    if not server["identity"].get("dpu_mac"):
+        raise NodeError(f"The sheet has no DPU MAC, so the BlueField was not reached. Fix: add it, or {by_hand}.")
+    session = _session(server, check_mode=False)
+    session.log_in()
+    removed = take_steps(tenant.steps(System(session.bmc), server["kept_accounts"]), check_mode=False)
+    if session.bmc.find(_MODE).get("Mode") != "NicMode":
+        raise NodeError(f"The BlueField is not in NIC mode, so its own drives may hold data. Fix: {by_hand}.")
+    return [f"{what} of the BlueField" for what in removed]

@@ -1,4 +1,4 @@
-"""Makes sure that `install` erases the server that the sheet names, and no other.
+"""Makes sure that `install` and `erase` erase the server that the sheet names, and no other.
 
 The sheet's serial vouches for the BMC. The MAC alone decides who is offered the installer, so the machine that asks
 for it must also show the serial or the UUID that this BMC reports.
@@ -13,7 +13,6 @@ from uuid import UUID
 from ..core.errors import NodeError
 from .redfish_replies import Page
 
-STRANGER = "another-server"
 # What firmware reports when the maker has programmed nothing, without spaces and punctuation.
 _PLACEHOLDER = re.compile(
     r"(.)\1*|0?123456789?0?(AB(CDEF)?)?|TOBEFILLED.*|DEFAULT(STRING)?|NOT(SPECIFIED|APPLICABLE|AVAILABLE)|UNKNOWN|NONE"
@@ -40,23 +39,19 @@ def require_serial(device: str, serial: str) -> None:
         )
 
 
-def _comparisons(system: Page) -> list[str]:
-    """iPXE's tests of SMBIOS. Firmware differs in a UUID's byte order, and a Dell has the SKU as its serial there."""
-    serials = [str(system.get("SerialNumber") or "").strip()]
+def serials(system: Page) -> list[str]:
+    """What the server may have as its serial in SMBIOS. A Dell has its SKU there."""
+    found = [str(system.get("SerialNumber") or "").strip()]
     if "dell" in str(system.get("Manufacturer")).lower():
-        serials.append(str(system.get("SKU") or "").strip())
-    tests = [f"iseq ${{serial:hexhyp}} {serial.encode().hex('-')}" for serial in serials if not _is_placeholder(serial)]
+        found.append(str(system.get("SKU") or "").strip())
+    return [serial for serial in found if not _is_placeholder(serial)]
+
+
+def uuids(system: Page) -> list[str]:
+    """Likewise its UUID, in both byte orders, since firmware differs in that."""
     with suppress(ValueError):
         uuid = UUID(str(system.get("UUID")))
         orders = (uuid, UUID(bytes_le=uuid.bytes))
         if _PLACEHOLDER_UUID not in orders and not _is_placeholder(uuid.hex):
-            tests += [f"iseq ${{uuid}} {order}" for order in orders]
-    return tests
-
-
-def guarded(script: str, system: Page, services_address: str) -> str:
-    """An iPXE script that runs only on the server of this Redfish page. Any other reports itself, and boots on."""
-    check = " || ".join([*_comparisons(system), "goto stranger"])
-    body = script.removeprefix("#!ipxe\n").rstrip("\n")
-    report = f"imgfetch http://{services_address}/progress/{STRANGER}"
-    return "\n".join(["#!ipxe", check, body, "exit 1", ":stranger", report, "exit 1", ""])
+            return list(map(str, orders))
+    return []

@@ -2,119 +2,177 @@
 
 from __future__ import annotations
 
+import io
+import json
 import time
+import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Literal, NamedTuple, TypedDict
 
-from ..core import commands
+from ..core import commands, files
 from ..core.errors import NodeError
+from ..installer import job
+from ..installer.job import Job, Server, Site
 from . import identity
 from .boot import boot_once
 from .media import load
 from .redfish import System
 from .session import Params
 
-ANSWERS = Path("/var/www/html/install")
+SERVERS = Path("/etc/railyard/installer.json")
+PROGRAM = Path("/usr/local/lib/railyard/installer")
 ARMED = Path("/run/railyard-armed")
 PROGRESS = Path("/var/log/nginx/progress.log")
+_MAIN = "from railyard.installer.main import main\nmain()\n"
 _POLL_SECONDS = 2
-_FAILURES = {
-    "no-disk-fits": (
-        "No disk fits the rule, so none was touched. Fix: set boot_disk_gb or boot_disk_model under servers"
+_REFUSALS = {
+    job.NO_DISK: "No disk fits the rule, so none was touched. Fix: set boot_disk_gb or boot_disk_model under servers",
+    job.HAS_DATA: "The disk that fits the rule holds data but no system, so it was not touched. Fix: wipe it",
+    job.HAS_SYSTEM: "The boot disk has a system, so it was not touched. Fix: add -e railyard_reinstall=true",
+    job.DAMAGED: (
+        "The image does not have its recorded checksum, so no disk was touched. "
+        "Fix: restore its folder in /var/www/html/os, or delete that to have it built anew"
     ),
-    "disk-holds-data": "The disk that fits the rule holds data but no system, so it was not touched. Fix: wipe it",
-    "disk-holds-a-system": "The boot disk has a system, so it was not touched. Fix: add -e railyard_reinstall=true",
-    identity.STRANGER: (
-        "The server that booted with this row's MAC has neither the serial nor the UUID that the BMC reports, so it "
-        "got no installer. Fix: correct the MAC in the sheet, and run services"
+    job.STRANGER: (
+        "The server that booted with this row's MAC has neither the serial nor the UUID that the BMC reports, so none "
+        "of its disks was touched. Fix: correct the MAC in the sheet, and run services"
     ),
-    "failed": "The installer has failed. Its log is on the server's console",
 }
 
-
-def script_of(device: str) -> Path:
-    script = ANSWERS / device / "install.ipxe"
-    if not script.exists():
-        raise NodeError(f"The services host has no answers for {device}. Fix: run the services playbook.")
-    return script
+Reports = dict[str, list[str]]  # The details that came with each step.
 
 
-def _script_for(system: System, params: Params, *, may_erase: bool) -> str:
-    script = script_of(params["device"]).read_text()
-    if may_erase:
-        script = script.replace(" BOOTIF=", " railyard_erase BOOTIF=")
-    return identity.guarded(script, system.page, params["services_address"])
+class _Servers(TypedDict):
+    site: Site
+    servers: list[Server]
+
+
+class Installer(NamedTuple):
+    """How a server boots it: by these commands of GRUB, or from this disc."""
+
+    script: str
+    disc_url: str
+
+
+def job_for(task: Literal["install", "erase"], system: System, params: Params) -> Job:
+    device = params["device"]
+    identity.require_serial(device, params["identity"].get("serial", ""))
+    if not params["identity"].get("mac"):
+        raise NodeError(f"sheet: has no MAC for {device}. Fix: add it, and run services.")
+    known: _Servers | None = json.loads(SERVERS.read_bytes()) if SERVERS.exists() else None
+    server = next((each for each in known["servers"] if each["name"] == device), None) if known else None
+    if not (known and server):
+        raise NodeError(f"The services host does not know how to install {device}. Fix: run the services playbook.")
+    return Job(
+        task=task,
+        services_address=params["services_address"],
+        serials=identity.serials(system.page),
+        uuids=identity.uuids(system.page),
+        server=server,
+        site=known["site"],
+        may_erase=False,
+    )
+
+
+def _packed(given: Job) -> bytes:
+    """The installer's program with its job, as one file that Python runs."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("__main__.py", _MAIN)
+        archive.writestr(job.FILE, json.dumps(given))
+        archive.writestr("railyard/__init__.py", "")
+        for package in ("core", "installer"):
+            archive.writestr(f"railyard/{package}/__init__.py", "")
+            for path in PROGRAM.glob(f"{package}/*.py"):
+                archive.write(path, f"railyard/{package}/{path.name}")
+    return content.getvalue()
 
 
 @contextmanager
-def _armed(device: str, address: str, seconds: int, text: str) -> Iterator[Path]:
-    """Offers the installer's script during the block. A timer takes it away too, in case this process is killed."""
-    script = ARMED / f"{address}.ipxe"
+def _armed(device: str, address: str, seconds: int, script: str, given: Job) -> Iterator[None]:
+    """Offers the installer and its job during the block. A timer takes them away too, should this process be killed."""
+    offered = {ARMED / f"{address}.pyz": _packed(given), ARMED / f"{address}.cfg": script.encode()}
     timer = f"railyard-disarm-{device}"
     ARMED.mkdir(exist_ok=True)
     ARMED.chmod(0o755)
     commands.run_unchecked(["systemctl", "stop", f"{timer}.timer"])
-    commands.run(["systemd-run", "--collect", f"--unit={timer}", f"--on-active={seconds}", "rm", "-f", str(script)])
+    commands.run(
+        ["systemd-run", "--collect", f"--unit={timer}", f"--on-active={seconds}", "rm", "-f", *map(str, offered)]
+    )
     try:
-        script.write_text(text)
-        script.chmod(0o644)
-        yield script
+        for path, content in offered.items():
+            files.write(path, content, mode=0o644)
+        yield
     finally:
-        script.unlink(missing_ok=True)
+        for path in offered:
+            path.unlink(missing_ok=True)
         commands.run_unchecked(["systemctl", "stop", f"{timer}.timer"])
 
 
-def _reported(address: str, since: float) -> set[str]:
-    logs = (log for log in (PROGRESS, PROGRESS.with_name(f"{PROGRESS.name}.1")) if log.exists())
-    lines = (line.split() for log in logs for line in log.read_text(errors="replace").splitlines())
-    return {line[2].rpartition("/")[2] for line in lines if line[1:2] == [address] and float(line[0]) >= since}
+def _reported(address: str, since: float) -> Reports:
+    reports: Reports = defaultdict(list)
+    for log in filter(Path.exists, (PROGRESS.with_name(f"{PROGRESS.name}.1"), PROGRESS)):
+        for words in map(str.split, log.read_text(errors="replace").splitlines()):
+            if len(words) > 2 and words[1] == address and float(words[0]) >= since:
+                step, _, details = words[2].removeprefix("/progress/").partition("/")
+                reports[step].append(details)
+    return dict(reports)
 
 
-def _await(step: str, address: str, since: float, seconds: float, otherwise: str) -> None:
+def _await(step: str, address: str, since: float, seconds: float, otherwise: str) -> Reports:
     deadline = time.monotonic() + seconds
-    while step not in (steps := _reported(address, since)):
-        for name, failure in _FAILURES.items():
-            if name in steps:
-                raise NodeError(f"{failure}.")
+    while step not in (reports := _reported(address, since)):
+        for name, refusal in _REFUSALS.items():
+            if name in reports:
+                raise NodeError(f"{refusal}.")
+        if job.FAILED in reports:
+            raise NodeError(f"The installer has failed: {job.unpacked(reports[job.FAILED][0])}")
         if time.monotonic() > deadline:
             raise NodeError(f"After {seconds:g} s {otherwise}.")
         time.sleep(_POLL_SECONDS)
+    return reports
 
 
-def run(system: System, params: Params, on_erasing: Callable[[], None], *, may_erase: bool) -> list[str]:
-    """Installs the server and starts it. Returns warnings for the operator."""
+def _boot_from_disk_again(system: System) -> list[str]:
+    """Some BMCs keep an override that was meant for once. Returns warnings."""
+    try:
+        if system.bmc.get(system.path).get("Boot", {}).get("BootSourceOverrideEnabled") == "Continuous":
+            boot_once(system, "Hdd")
+    except NodeError as error:  # The work is done, and the installer is no longer offered.
+        return [f"The server may keep trying the network first. {error}"]
+    return []
+
+
+def run(
+    system: System, params: Params, installer: Installer, given: Job, on_erasing: Callable[[], None]
+) -> tuple[Reports, list[str]]:
+    """Has the installer do its job, and leaves the server off. Returns its reports, and warnings for the operator."""
     address = params["host_address"]
     by_media = params["install_by"] == "media"
-    seconds = params["install_seconds"]
+    seconds = params["install_seconds"] if given["task"] == "install" else params["erase_seconds"]
     system.power_off(params["shutdown_seconds"])
     try:
         if by_media:
-            load(system, f"http://{params['services_address']}/images/ipxe.iso")
+            load(system, installer.disc_url)
         boot_once(system, "Cd" if by_media else "Pxe")
-        script = _script_for(system, params, may_erase=may_erase)
-        with _armed(params["device"], address, params["boot_seconds"] + 120, script):
+        with _armed(params["device"], address, params["boot_seconds"] + 120, installer.script, given):
             since = time.time()
             system.power_on()
-            hint = "Fix: check its MAC in the sheet, rerun services, and switch Secure Boot off"
-            _await(
-                "booted", address, since, params["boot_seconds"], f"the server has not asked for the installer. {hint}"
-            )
-        _await("erasing", address, since, seconds, "the installer has not reached the disks. See the server's console")
+            silent = "the server has not asked for the installer. Fix: check its MAC in the sheet, and rerun services"
+            _await(job.BOOTED, address, since, params["boot_seconds"], silent)
+        _await(
+            job.ERASING, address, since, seconds, "the installer has not reached the disks. See the server's console"
+        )
         on_erasing()
-        _await("done", address, since, seconds, "the installer has not finished. See the server's console")
+        reports = _await(job.DONE, address, since, seconds, "the installer has not finished. See the server's console")
         if not system.reaches("Off", 600):
             raise NodeError("The installer is done, but has not powered off. See the server's console.")
     finally:
         if by_media:
-            with suppress(NodeError):  # It would hide the cause, and the disc alone installs nothing.
+            with suppress(NodeError):  # It would hide the cause, and the disc alone does nothing.
                 load(system, None)
-    warnings = []
-    try:
-        # Some BMCs keep an override that was meant for once.
-        if system.bmc.get(system.path).get("Boot", {}).get("BootSourceOverrideEnabled") == "Continuous":
-            boot_once(system, "Hdd")
-    except NodeError as error:  # The system is installed, and iPXE is offered no installer any more.
-        warnings.append(f"The server may keep booting iPXE first. {error}")
-    system.power_on()
-    return warnings
+    warnings = [str(job.unpacked(details)) for details in reports.get(job.WARNING, ())]
+    return reports, warnings + _boot_from_disk_again(system)

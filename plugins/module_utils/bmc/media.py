@@ -100,6 +100,10 @@ def _takes_no_url(error: RefusedError) -> bool:
     return error.reply.status in (405, 501) or any(name.endswith("ActionNotSupported") for name in ids)
 
 
+def is_any_loaded(system: System) -> bool:
+    return any(_is_loaded(system.bmc, drive) for drive in cd_drives(system, makers.identify(system.bmc)))
+
+
 def load(system: System, image: str | None) -> None:
     """Empties the CD drives, so that no other disc is booted, and loads the image if there is one."""
     maker = makers.identify(system.bmc)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TypedDict, Unpack
 
-from ..core import json_store
+from ..core import json_store, node_state
 from ..core.errors import NodeError
 from ..core.json_types import Json
+from ..installer.job import Erasure
 from . import accounts, redfish
 from .audit import Audit
 from .firmware import Pin
@@ -65,6 +66,11 @@ class Params(TypedDict):
     update_seconds: int
     boot_seconds: int
     install_seconds: int
+    erase_seconds: int
+    image: str | None
+    installer: str | None
+    key_is_enrolled: bool
+    needs_raw_pci: list[str]
 
 
 class Record(TypedDict, total=False):
@@ -78,6 +84,14 @@ class Record(TypedDict, total=False):
     erased: bool
     fresh: bool
     holds: list[Mapping[str, object]]
+    enrolled: list[str]  # The serial of a server, and the certificate for kernel modules that its firmware was given.
+    erasure: Erasure | None  # The last one, until the server is next switched on.
+
+
+def erasures() -> dict[str, Erasure]:
+    """By the name of each server that has stayed off since."""
+    records = {path.stem: json_store.load(f"bmc/{path.stem}", Record) for path in node_state.HOME.glob("bmc/*.json")}
+    return {name: erasure for name, record in records.items() if (erasure := record.get("erasure"))}
 
 
 def _account_to_change(reply: Reply) -> str | None:

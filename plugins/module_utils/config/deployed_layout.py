@@ -84,3 +84,15 @@ def check_and_record_layout(given: Deployment | None, *, check_mode: bool) -> li
     if after["bundle"] and not bundle:
         return [f"Devices have the approved bundle {after['bundle']}, but railyard_approved is not set."]
     return []
+
+
+def has_approval() -> bool:
+    record = json_store.load(_RECORD, _Deployed)
+    return bool(record.get("bundle") or record.get("approvers"))
+
+
+def forget_approval() -> None:
+    """At the end of a contract, so that the next customer's bundle need not follow from the last one's."""
+    with json_store.editing(_RECORD, _Deployed) as record:
+        record.pop("bundle", None)
+        record.pop("approvers", None)

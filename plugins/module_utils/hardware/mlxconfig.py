@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from ..core import commands
+from . import mst
 
 # Column widths differ between releases. The leading `*` does not mean pending, so it is not read.
 _ROW = re.compile(r"[* ](RO|  ) +([A-Z][A-Z0-9_]*(?:\[\d+\])?) +(\S+) +(\S+) +(\S+)\s*")
@@ -39,7 +40,7 @@ def means(printed: str, wanted: object) -> bool:
 
 def query(pci: str, names: Iterable[str]) -> dict[str, Setting]:
     """Every setting that the card lists, with the elements of those arrays that `names` reach into."""
-    command = ["mlxconfig", "-d", pci, "-e", "query"]
+    command = ["mlxconfig", "-d", mst.device(pci), "-e", "query"]
     settings = parse(commands.run(command))
     arrays = sorted({name.partition("[")[0] for name in names if "[" in name} & settings.keys())
     spans = [f"{name}[{span[1]}]" for name in arrays if (span := _ARRAY.fullmatch(settings[name].next_boot))]
@@ -52,9 +53,14 @@ def write(pci: str, wanted: Mapping[str, object], listed: Mapping[str, Setting])
             return f"{name}={value:#x}" if listed[name].next_boot.startswith("0x") else f"{name}={value:d}"
         return f"{name}={value}"
 
-    commands.run(["mlxconfig", "-d", pci, "-y", "set", *(argument(name, value) for name, value in wanted.items())])
+    commands.run(
+        ["mlxconfig", "-d", mst.device(pci), "-y", "set", *(argument(name, value) for name, value in wanted.items())]
+    )
 
 
 def restricted(pci: str) -> bool:
     """Whether a BlueField's Arm side forbids its host to change anything."""
-    return re.search(r"^level\s*: RESTRICTED", commands.run(["mlxprivhost", "-d", pci, "q"]), re.MULTILINE) is not None
+    return (
+        re.search(r"^level\s*: RESTRICTED", commands.run(["mlxprivhost", "-d", mst.device(pci), "q"]), re.MULTILINE)
+        is not None
+    )

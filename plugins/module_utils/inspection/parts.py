@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..core import commands
+from ..core import commands, files
 from ..core.errors import NodeError
 from ..hardware import ethernet, nvidia_smi, nvme, pci, places
+from ..installer.job import IMAGE_RECORD
 
 DMI = Path("/sys/class/dmi/id")
 Part = dict[str, str | None]
@@ -147,3 +148,11 @@ def read(system: str, *, is_switch: bool) -> tuple[dict[str, list[Part]], list[s
         except (NodeError, OSError, ValueError) as error:
             troubles.append(f"No {kind} was read: {error}")
     return found, troubles
+
+
+def image() -> list[Part]:
+    """The image that this server was installed from, if it was."""
+    if not IMAGE_RECORD.exists():
+        return []
+    with files.read_record(IMAGE_RECORD, 1, fix="restore it") as record:
+        return [{"slot": "system", "model": record["id"], "part": record["sha256"], "firmware": None}]

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import socket
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 
-from ..bmc import accounts, activation, bluefield, firmware, identity, install, logins, settings
+from ..bmc import accounts, activation, bluefield, firmware, logins, server_state, settings
 from ..bmc.redfish import System
 from ..bmc.session import Params, Session
 from ..capture import bmcs
@@ -15,8 +13,7 @@ from ..capture import record as capture_record
 from ..core.commands import wait_until_ok
 from ..core.errors import NodeError
 from ..core.results import Outcome, verdict, warnings_of
-
-SSH_PORT = 22
+from . import bmc_installs
 
 
 def _apply(session: Session, changes: Iterable[settings.Change]) -> None:
@@ -24,41 +21,6 @@ def _apply(session: Session, changes: Iterable[settings.Change]) -> None:
         session.changes.append(change.what)
         if not session.check_mode:
             session.bmc.ensure(change.what, partial(session.bmc.patch, change.path, change.body), change.is_done)
-
-
-def _answers(session: Session) -> bool:
-    with suppress(OSError), socket.create_connection((session.params["host_address"], SSH_PORT), 5):
-        return True
-    return False
-
-
-def _is_on(system: System) -> bool:
-    return system.page.get("PowerState") != "Off"
-
-
-def _has_system(session: Session) -> bool:
-    """Whether the services host has seen this server run. The record outlives a server, so it names the serial."""
-    return bool(session.record.get("system") == session.serial)
-
-
-def _note_if_it_has_a_system(session: Session) -> None:
-    """An open SSH port proves nothing on a spare, which may run its maker's system, or during an install."""
-    is_unsure = session.params["replacing"] or session.record.get("erased")
-    if session.params["logs_in"] or (not is_unsure and _answers(session)):
-        session.remember(system=session.serial, erased=False)
-
-
-def _may_stop(session: Session, system: System, what: str) -> bool:
-    """Refuses to stop a server that runs and was not drained. Returns False in check mode, which stops nothing."""
-    params = session.params
-    runs = _is_on(system) and (params["logs_in"] or params["customers"] or _has_system(session) or _answers(session))
-    if runs and not params["drained"]:
-        raise NodeError(
-            "This server runs, but Railyard cannot log in to drain it. "
-            "Fix: mend the login, or give -e railyard_undrained=true if its work may be lost."
-        )
-    session.changes.append(what)
-    return not session.check_mode
 
 
 def _cycle(session: Session, system: System) -> None:
@@ -98,8 +60,10 @@ def _configure(session: Session, system: System) -> Outcome:
                 "logged by the BMC", at=entry.get("Created"), text=entry["Message"], oem=entry.get("Oem")
             )
         session.remember(logins=[*known, *map(logins.mark, fresh)][-logins.MAX_REMEMBERED :])
+    # A new key would change what the TPM of a running system has measured.
+    warnings = [] if server_state.has_system(session) else bmc_installs.offer_key(session, system)
     # Where others keep a BMC's accounts, ours may not even be allowed to list them.
-    warnings = _settle_accounts(session) if session.has_own_password or params["ends_sharing"] else []
+    warnings += _settle_accounts(session) if session.has_own_password or params["ends_sharing"] else []
     return {"owed": _pending(session, system), "warnings": warnings}
 
 
@@ -129,7 +93,7 @@ def _flash_and_cycle(session: Session, system: System, lags: list[firmware.Lag])
 
 def _update(session: Session, system: System) -> Outcome:
     params = session.params
-    if _has_system(session) and not _is_on(system):
+    if server_state.has_system(session) and not server_state.is_on(system):
         return {"had_system": False, "warnings": ["This server is switched off, so it stays as it is."]}
     settings.refuse_lockdown(system)
     lags = list(firmware.behind(session.bmc, params["firmware"]))
@@ -141,51 +105,25 @@ def _update(session: Session, system: System) -> Outcome:
     what = "cycle the power"
     if any(lag.needs_aux_cycle for lag in lags):
         what += ", with standby power if the BMC can"
-    if (lags or settings.bios(system, params["bios"])[1]) and _may_stop(session, system, what):
+    if (lags or settings.bios(system, params["bios"])[1]) and server_state.may_stop(session, system, what):
         _flash_and_cycle(session, system, lags)
     return {"owed": []}
 
 
 def _power(session: Session, system: System) -> Outcome:
     wanted = session.params["power"]
-    is_on = _is_on(system)
-    if wanted == "cycle" and _may_stop(session, system, "cycle the power"):
+    if wanted != "off" and session.record.get("erasure"):
+        session.remember(erasure=None)
+    is_on = server_state.is_on(system)
+    if wanted == "cycle" and server_state.may_stop(session, system, "cycle the power"):
         _cycle(session, system)
-    elif wanted == "off" and is_on and _may_stop(session, system, "power off"):
+    elif wanted == "off" and is_on and server_state.may_stop(session, system, "power off"):
         system.power_off(session.params["shutdown_seconds"])
     elif wanted == "on" and not is_on:
         session.changes.append("power on")
         if not session.check_mode:
             system.power_on()
     return {}
-
-
-def _install(session: Session, system: System) -> Outcome:
-    """Installs a server. It counts as `fresh` until `settle`, so that a run that is cut off can be finished."""
-    params = session.params
-    record = session.record
-    warnings = []
-    is_due = params["reinstall"] or not _has_system(session)
-    if is_due:
-        identity.require_serial(params["device"], session.serial)
-        if not params["identity"].get("mac"):
-            raise NodeError(f"sheet: has no MAC for {params['device']}. Fix: add it, and run services.")
-        install.script_of(params["device"])
-        settings.refuse_lockdown(system)
-    if is_due and _may_stop(session, system, "erase the boot disk, and install the system"):
-        session.audit.write("install", identity=params["identity"])
-        session.remember(holds=params["holds"] or record.get("holds", []))
-        may_erase = params["reinstall"] or params["replacing"] or record.get("erased", False)
-        warnings = install.run(
-            system, params, lambda: session.remember(system=None, erased=True, fresh=True), may_erase=may_erase
-        )
-        session.remember(system=session.serial, erased=False)
-    return {
-        "installs": is_due,
-        "fresh": record.get("fresh", False),
-        "holds": record.get("holds", []),
-        "warnings": warnings,
-    }
 
 
 def _settle(session: Session, _: System) -> Outcome:
@@ -226,7 +164,8 @@ STEPS: dict[str, Callable[[Session, System], Outcome]] = {
     "configure": _configure,
     "update": _update,
     "power": _power,
-    "install": _install,
+    "install": bmc_installs.install_system,
+    "erase": bmc_installs.erase,
     "settle": _settle,
     "vet": _require_own_passwords,
     "close": _close,
@@ -249,7 +188,7 @@ def take(params: Params, *, check_mode: bool) -> Outcome:
     # In check mode, `configure` has left the factory's password in place.
     system = session.open(sets_password=step == "configure" or (check_mode and step in ("install", "update")))
     if system:
-        _note_if_it_has_a_system(session)
+        server_state.note_if_it_has_a_system(session)
         outcome = STEPS[step](session, system)
     else:
         outcome = {"owed": [], "installs": True, "warnings": ["This BMC shows nothing more until it has its password."]}
@@ -259,4 +198,9 @@ def take(params: Params, *, check_mode: bool) -> Outcome:
         outcome["warnings"] = [*warnings_of(outcome), *warnings]
     done = session.changes
     diff = {"prepared": "\n".join(done)} if done else []
-    return {"had_system": _has_system(session), "changed": bool(done), "actions": done, "diff": diff} | outcome
+    return {
+        "had_system": server_state.has_system(session),
+        "changed": bool(done),
+        "actions": done,
+        "diff": diff,
+    } | outcome

@@ -10,10 +10,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from ..core import commands, files
+from ..core import commands, files, lockdown
 from ..core.errors import NodeError
 from ..core.node_state import NodeState
 from ..core.results import Outcome
+from ..installer.job import IMAGE_RECORD
 from ..system import workloads
 from . import signing_keys
 
@@ -203,6 +204,15 @@ def _warn_of_lacking(pins: Mapping[str, str]) -> list[str]:
     return [complaint(pins, known)] if known else []
 
 
+def _refuse_unsigned_modules(unmet: Mapping[str, str]) -> None:
+    """An image's modules were signed on the services host. Those that DKMS would build here would not load."""
+    if IMAGE_RECORD.exists() and lockdown.is_on():
+        raise NodeError(
+            f"This node has Secure Boot on, and cannot sign the kernel modules for {', '.join(unmet)}. "
+            "Fix: run install with -e railyard_reinstall=true, which builds an image with them."
+        )
+
+
 def converge(
     state: NodeState, wanted: PackageSet, *, maintenance: bool, check_mode: bool, run: float | None = None
 ) -> Outcome:
@@ -217,6 +227,8 @@ def converge(
     elif first or missing or unmet:
         exact = [choice for choice in available(unmet, run) if not wanted.alone or choice.partition("=")[0] in unmet]
 
+    if wanted.reboot and unmet:
+        _refuse_unsigned_modules(unmet)
     state.restarts = [need for need in state.restarts if need["action"] != "replacement"]
     if wanted.reboot and unmet:
         # Replacing a driver's files breaks every job that starts before the next boot, so it waits for that stage.

@@ -34,6 +34,15 @@ class AptRoot:
     def get(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         return commands.run_unchecked([*self.env, "apt-get", "--yes", "--quiet", *arguments], _SECONDS)
 
+    def files_of(self, package: str) -> set[str] | None:
+        """The paths in a package, or None if it cannot be fetched. Resolving it tells why."""
+        if self.get("download", "--allow-unauthenticated", package).returncode:
+            return None
+        (deb,) = self.folder.glob("*.deb")
+        listing = commands.run(["dpkg-deb", "--contents", str(deb)])
+        deb.unlink()
+        return set(re.findall(r" \.(/\S*)", listing))
+
     def take_preferences(self, package: str) -> None:
         """Follows the pins that this package would install."""
         if self.get("download", "--allow-unauthenticated", package).returncode:

@@ -66,6 +66,7 @@ def _packages(request: Request, wanted: packages.Due, folder: Path, report: Repo
     root = apt_root.set_up(folder, request.architecture, blank=blank)
     repositories.update(root, request, report, blank=blank)
     packages.check(root, wanted, {} if blank else apt.installed(), report)
+    packages.check_files(root, request.package_files, report)
 
 
 def for_blank_machine(request: Request, folder: Path, read_yaml: charts.ReadYaml | None) -> Report:

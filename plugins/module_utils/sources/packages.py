@@ -115,3 +115,14 @@ def check(root: AptRoot, wanted: Due, have: Mapping[str, apt.Installed], report:
         f"{url} is in its repository's list, but the file is not there. Fix: sync the mirror, or pin another version."
         for url in _absent_files([url for url in urls if url.startswith("http")])
     ]
+
+
+def check_files(root: AptRoot, wanted: Mapping[str, Sequence[str]], report: Report) -> None:
+    for package, paths in wanted.items():
+        held = root.files_of(package)
+        report.problems += [
+            f"The package {package} has no {path}, which the installer boots from. Fix: use a release of Railyard "
+            "that knows where it is now."
+            for path in paths
+            if held is not None and path not in held
+        ]

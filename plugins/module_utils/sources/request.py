@@ -57,6 +57,7 @@ class Request:
     charts: list[Chart] = field(default_factory=list)
     files: list[File] = field(default_factory=list)
     listed_in: dict[str, str] = field(default_factory=dict)
+    package_files: dict[str, list[str]] = field(default_factory=dict)  # What each of these packages must hold.
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Request:
@@ -70,6 +71,7 @@ class Request:
             charts=[Chart(**each) for each in given["charts"]],
             files=[File(**each) for each in given["files"]],
             listed_in=given["listed_in"],
+            package_files=given["package_files"],
         )
 
 

@@ -21,6 +21,7 @@ from ..scheduler.kubernetes import client as kube
 from ..scheduler.slurm import client as slurm
 from .hub_client import Sample
 
+BLOCK = Path("/sys/block")
 _STORAGE_SECONDS = 5
 _MAX_QUOTAS = 500
 _MAX_NODES_OUT = 2000  # More would not fit into a report.
@@ -198,6 +199,12 @@ def storage(settings: Settings) -> Iterator[Sample]:
         yield from _room(mount)
 
 
+def mirrors() -> Iterator[Sample]:
+    """Only an array that can lose a disk has this file."""
+    for path in sorted(BLOCK.glob("md*/md/degraded")):
+        yield Sample("mirror_missing_disks", int(path.read_text()), {"array": path.parents[1].name})
+
+
 COLLECTORS: dict[str, Callable[[Settings], Iterator[Sample]]] = {
     "ports": ports,
     "roce": roce,
@@ -207,4 +214,5 @@ COLLECTORS: dict[str, Callable[[Settings], Iterator[Sample]]] = {
     "kubernetes": lambda _: of_kubernetes(),
     "certificates": certificates,
     "storage": storage,
+    "mirrors": lambda _: mirrors(),
 }

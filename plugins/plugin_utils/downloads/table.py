@@ -75,13 +75,6 @@ def _distribution_slurms() -> Iterator[tuple[str, Packages]]:
             yield f"slurm of {name}", row
 
 
-def _installer_images() -> Iterator[Artifact]:
-    for system in _SYSTEMS.values():
-        installer = system["installer"]
-        if installer["kind"] == "autoinstall":
-            yield Artifact(installer["image_url"], installer["image_sha256"], installer["confirmed_by"])
-
-
 # A distribution's archive is checked against the keyring that came with the system.
 DISTRIBUTIONS = dict(_distribution_archives())
 
@@ -240,7 +233,6 @@ FILES = (
         "a7eafe901bebde1410ae0448c2d1ada214a64b2686f6aa44e74eff978573033f",
         "Computed from kubeflow/mpi-operator at b10758da with the release's image tag. Another project pins the same",
     ),
-    *_installer_images(),
 )
 
 

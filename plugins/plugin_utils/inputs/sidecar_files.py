@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from ...module_utils.core import files, shapes
-from ..common import hostlist
+from ..common import hostlist, json_files
 from ..common.json_files import RecordError
 from ..design.model import Design
 from ..schema.problems import Problem, SpecError
@@ -65,3 +66,16 @@ def handed_over(spec: str, design: Design) -> dict[str, HandedOver]:
         wrong = f"has {hostlist.compress(unknown)}, which the design lacks"
         raise SpecError([Problem(str(path), wrong, "rename or remove them there as in the spec")])
     return nodes
+
+
+def take_back(spec: str, design: Design, names: Collection[str]) -> None:
+    """Takes these nodes out of the record of the handover."""
+    path = handover_path(spec, design)
+    if handed_over(spec, design).keys().isdisjoint(names):
+        return
+    with files.read_record(path, HANDOVER_FORMAT, fix="restore it", error=RecordError) as record:
+        record["nodes"] = {name: entry for name, entry in record["nodes"].items() if name not in names}
+    if record["nodes"]:
+        json_files.write(path, json_files.dump(record))
+    else:
+        path.unlink()

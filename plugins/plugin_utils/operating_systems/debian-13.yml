@@ -41,6 +41,12 @@ slurm:
   version: 24.11.5
   confirmed_by: Debian's archive, suite trixie
 
-installer:
-  kind: preseed
-  netboot_folder: dists/trixie/main/installer-amd64/current/images/netboot/debian-installer/amd64
+image:
+  keyring_package: debian-archive-keyring
+  kernel: linux-image-amd64
+  packages: [busybox]
+  shim: /usr/lib/shim/shimx64.efi.signed
+  grub_options: [--bootloader-id=debian, --force-extra-removable]
+  debconf:
+    - grub-efi-amd64 grub2/update_nvram boolean false
+    - grub-efi-amd64 grub2/force_efi_extra_removable boolean true

@@ -37,7 +37,7 @@ class Archives(TypedDict):
 
 
 class Apt(TypedDict):
-    sources_name: str  # The installer's own file in sources.list.d, without `.sources`. Railyard replaces it.
+    sources_name: str  # The system's own file in sources.list.d, without `.sources`. Railyard replaces it.
     suites: list[str]
     security_suites: list[str]
     components: list[str]
@@ -74,32 +74,27 @@ class DistributionSlurm(TypedDict):
     confirmed_by: str
 
 
-class Autoinstall(TypedDict):
-    """Subiquity, which boots from a live server image."""
+class Image(TypedDict):
+    """What differs between the systems' images and installers. downloads/images.py has the rest."""
 
-    kind: Literal["autoinstall"]
-    image_url: str
-    image_sha256: str
-    confirmed_by: str
-
-
-class Preseed(TypedDict):
-    """The installer that boots from a folder of the main archive."""
-
-    kind: Literal["preseed"]
-    netboot_folder: str
+    keyring_package: str  # It has `apt.keyring`, also on the other systems.
+    kernel: str
+    packages: list[str]  # They are installed last.
+    shim: str  # The signed one, in the package shim-signed.
+    grub_options: list[str]  # With these, grub-install also fills EFI/BOOT.
+    debconf: list[str]
 
 
 class OperatingSystem(TypedDict):
     archives: Archives
     apt: Apt
     kernel_packages: list[str]  # Patterns of the packages through which new kernels arrive. They are held.
-    resolver: Literal["resolved", "file"]  # What the installer sets up: systemd-resolved, or /etc/resolv.conf.
+    resolver: Literal["resolved", "file"]  # What the system comes with: systemd-resolved, or /etc/resolv.conf.
     ntp_pool: str
     frr_names_rpki_transport: bool  # Whether its FRR wants `rpki cache tcp HOST` and not `rpki cache HOST`.
     nvidia: Nvidia
     slurm: PublishedSlurm | DistributionSlurm
-    installer: Autoinstall | Preseed
+    image: Image
 
 
 @cache

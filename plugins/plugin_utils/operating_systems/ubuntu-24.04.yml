@@ -44,8 +44,11 @@ slurm:
   source: published
   suites: [noble, stable]
 
-installer:
-  kind: autoinstall
-  image_url: https://releases.ubuntu.com/24.04.5/ubuntu-24.04.5-live-server-amd64.iso
-  image_sha256: 97f3d7ffb032c3eb3b23d2c8be9cc76e60c2c1f2c0146ba5ba9fe01cafae0fd8
-  confirmed_by: Pinned alike by four projects on GitHub, one of which verified Canonical's signed SHA256SUMS
+image:
+  keyring_package: ubuntu-keyring
+  kernel: linux-image-generic
+  packages: [systemd-resolved]
+  shim: /usr/lib/shim/shimx64.efi.signed.latest
+  grub_options: [--bootloader-id=ubuntu]
+  debconf:
+    - grub-efi-amd64 grub2/update_nvram boolean false

@@ -83,7 +83,7 @@ _DESIGN = (
 _BARE_METAL = (
     Playbook(
         "services",
-        "Sets up the services host, which gives new devices their addresses, names, time, packages and installers.",
+        "Sets up the services host, which gives new devices their addresses, names, time and packages.",
         restarts=_OWN_SERVICES,
         checks_approval=True,
     ),
@@ -112,15 +112,36 @@ _BARE_METAL = (
         "bmc_passwords", "Writes each BMC's password to a private file in `CLUSTER-bmc-passwords/`.", only_reads=True
     ),
     Playbook(
+        "images",
+        "Builds the servers' images and the installer on the services host, ahead of `install`.",
+        checks_approval=True,
+    ),
+    Playbook(
         "install",
-        "Installs the operating system on servers through their BMCs, and then runs `site` on them.",
+        "Writes an image to servers through their BMCs, and then runs `site` on them.",
         (*_INSTALL, var.BACKED_UP),
         restarts=f"It boots each server that it installs into the installer. {_IDLE_NODES}",
-        destroys="It erases the boot disk of each server that it installs. "
+        destroys="It erases the boot disks of each server that it installs. "
         f"A server that has a system is installed only with `railyard_reinstall`. {_LISTED_DRIVES}",
         repeats=_REINSTALLS,
         needs_limit=True,
         checks_approval=True,
+    ),
+    Playbook(
+        "erase",
+        "Ends a contract: it erases every drive of the named servers, verifies that, and writes a certificate.",
+        (
+            var.CONFIRM,
+            var.OUTPUT.meaning("The folder that gets the certificate.", default="CLUSTER-erasure"),
+            var.UNDRAINED,
+            var.BATCH,
+            var.DRAIN_SECONDS,
+        ),
+        restarts="It drains the servers, boots them into the installer, and leaves them switched off.",
+        destroys="It erases all data on the servers for good, and the other accounts and the logs of their BMCs. "
+        "Once every server is erased, it deletes the logs, the history and the metrics of the named switches and "
+        "services host.",
+        needs_limit=True,
     ),
     Playbook(
         "power",

@@ -21,7 +21,7 @@ from ...module_utils.accounts import system_accounts
 from ...module_utils.config.role_files import DeclaredEffect
 from ...module_utils.core.errors import RailyardError
 from ...module_utils.hardware import card_references, places, qos
-from ..downloads import repositories, slurm, table
+from ..downloads import images, repositories, slurm, table
 from ..generators import grafana, nccl, storage_clients
 from ..generators.kubernetes import charts, documents, kubeadm, runtime_spec
 from ..generators.switch import model, nvue, sonic, text
@@ -69,6 +69,7 @@ JINJA.filters |= {
     "pci_in_shell": card_references.in_shell,
     "pci_in_udev": card_references.in_udev,
     "operating_system": operating_systems.load,
+    "image_build_tools": images.build_tools,
     "apt_sources": repositories.sources,
     "fingerprints": repositories.fingerprints,
     "known_checksum": table.checksum,

@@ -11,6 +11,7 @@ from ...module_utils.packages.signing_keys import Key
 from ...module_utils.scheduler.slurm import releases as slurm_releases
 from ...module_utils.sources.request import Chart, File, Image, Repository, Request
 from ..burn_in import reservations
+from ..downloads import images as os_images
 from ..downloads import repositories, table
 from ..generators.kubernetes import images
 from ..operating_systems import loader as operating_systems
@@ -87,10 +88,12 @@ def _add_services(request: Request, options: Options) -> None:
 
 
 def _add_installer(request: Request, options: Options) -> None:
-    wanted = wanted_state(roles.load("installer"), options) or {}
-    image = wanted.get("image")
-    if image:
-        request.files.append(File(image["url"], None if "://" in image["sha256"] else image["sha256"]))
+    """The packages of the images and the installer, and the boot loaders that are taken out of them."""
+    system = operating_systems.load(options["railyard_os"])["image"]
+    names = {*os_images.OF_A_SERVER, *os_images.OF_THE_INSTALLER, system["kernel"], *system["packages"]}
+    request.package_sets.append(PackageSet(present=sorted(names)))
+    request.package_files["shim-signed"] = [system["shim"]]
+    request.package_files["grub-efi-amd64-signed"] = [os_images.NETWORK_GRUB, os_images.DISC_GRUB]
 
 
 _BESIDES_PACKAGES = {

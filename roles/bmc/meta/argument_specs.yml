@@ -99,7 +99,7 @@ argument_specs:
         type: bool
         default: false
       bmc_install_by:
-        description: Whether the server boots iPXE from its management port or from a virtual CD.
+        description: Whether the server boots the installer from its management port or from a virtual CD.
         type: str
         choices: [network, media]
         default: network
@@ -107,8 +107,12 @@ argument_specs:
         description: Set this after you have closed the host's KCS interface by hand, on a BMC where Redfish cannot close it.
         type: bool
         default: false
+      bmc_key_is_enrolled:
+        description: Set this after you have enrolled the cluster's key for kernel modules by hand, where the BMC cannot.
+        type: bool
+        default: false
       bmc_bluefield_is_secured:
-        description: Set this after you have changed the BlueField's factory passwords by hand. Railyard then neither sets nor checks them.
+        description: Set this after you have changed the BlueField's factory passwords by hand. Railyard then leaves the card's BMC alone, also in C(erase).
         type: bool
         default: false
       bmc_tries:
@@ -132,10 +136,14 @@ argument_specs:
         type: int
         default: 2700
       bmc_boot_seconds:
-        description: How long the server may take from power on to iPXE or to SSH.
+        description: How long the server may take from power on to the installer or to SSH.
         type: int
         default: 1200
       bmc_install_seconds:
         description: How long the installer may take.
         type: int
         default: 3600
+      bmc_erase_seconds:
+        description: How long C(erase) may take on one server. A drive that has to be overwritten takes hours.
+        type: int
+        default: 86400

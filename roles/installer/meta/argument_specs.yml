@@ -1,10 +1,10 @@
 ---
 argument_specs:
   main:
-    short_description: Publish the installer, and each server's answers to it
+    short_description: Prepare the services host to build images, and to boot servers into the installer
     description:
-      - Publishes the operating system's installer on the services host, together with each server's answers to it.
-      - It installs nothing by itself. The C(install) playbook boots a server into that installer.
+      - Gives the services host the tools that build images, the installer's program, and each server's settings for it.
+      - It builds and installs nothing by itself. The playbooks C(images), C(install) and C(erase) do that.
     options:
       railyard_os:
         description: The operating system on the node. It is one of those that the key C(os) of a spec takes.
@@ -12,9 +12,6 @@ argument_specs:
         default: ubuntu-24.04
       railyard_services_address:
         description: The address of the services host, which answers DHCP and is the only host that may reach the BMCs.
-        type: str
-      railyard_domain:
-        description: The DNS domain.
         type: str
       railyard_admins:
         description:
@@ -42,13 +39,7 @@ argument_specs:
         type: int
         default: 100
       installer_kernel_options:
-        description: Further options for the installer's kernel, such as a serial console.
+        description: Further options for the installer's kernel, such as a serial console. An installed system keeps them.
         type: list
         elements: str
         default: []
-      installer_ubuntu_url:
-        description: Ubuntu's live server image. By default it is the one that Railyard pins for O(railyard_os). Debian's installer comes from the mirror.
-        type: str
-      installer_ubuntu_sha256:
-        description: The checksum of Ubuntu's image. If you name another image and give no checksum, it is read from the SHA256SUMS file beside that image.
-        type: str

@@ -15,17 +15,10 @@ rules:
   - option: installer_kernel_options
     holds: installer_kernel_options | reject('like', '[\\w.,:=@/+-]+') | list == []
     fix: list one option in each entry, without spaces, quotes or semicolons
-  - option: installer_ubuntu_url
-    holds: installer_ubuntu_url is none or installer_ubuntu_url is like('(https?|file)://[\\w.:~%+/-]*/\\w[\\w.+-]*\\.iso')
-    fix: write the URL of an .iso file, without a login
-  - option: installer_ubuntu_sha256
-    holds: installer_ubuntu_sha256 or installer_ubuntu_url is not like('http://.*')
-    fix: give the image's checksum, since a list of checksums that comes over HTTP proves nothing
 
 files:
-  var/www/html/install/boot-disk: {check: [sh, -n, "%s"]}
-  var/www/html/install/finish: {check: [sh, -n, "%s"]}
-  var/www/html/install/NAME/install.ipxe: {each: installer_servers}
-  var/www/html/install/NAME/meta-data: {each: installer_servers}
-  var/www/html/install/NAME/user-data: {each: installer_servers}
-  var/www/html/install/NAME/preseed.cfg: {each: installer_servers}
+  etc/railyard/installer-init: {check: [sh, -n, "%s"]}
+
+program:
+  modules: [installer/main, imaging/fill]
+  effects: []

@@ -1,5 +1,5 @@
 ---
-- name: Install dnsmasq, chrony, nginx and iPXE
+- name: Install dnsmasq, chrony and nginx
   railyard.cluster.packages:
     name: services
     wanted: "{{ services_wanted.packages }}"

@@ -57,11 +57,7 @@ def _is_built():
 def build():
     """A kernel, and an initramfs that is the whole system. They are kept until this file changes."""
     machine.prepare()
-    if not shutil.which(QEMU):
-        print("Installing qemu-system-x86", flush=True)
-        subprocess.run(["apt-get", "update"], capture_output=True, check=False)  # One dead source need not stop us.
-        apt = ("env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "-y", "--no-install-recommends")
-        run(*apt, "qemu-system-x86")
+    machine.install({QEMU: "qemu-system-x86"})
     if _is_built():
         return
     print("Building the Debian 13 guest", flush=True)

@@ -29,18 +29,23 @@ def _refuse(why):
     raise LabError(f"This machine cannot run the lab: {why}. `make check` and `make render` work without it.")
 
 
-def prepare():
-    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
-        _refuse("it takes Linux on x86_64")
-    if os.geteuid():
-        _refuse("it takes root, for its namespaces. Try again with sudo")
-    missing = sorted({package for tool, package in TOOLS.items() if not (shutil.which(tool) or os.path.isfile(tool))})
+def install(tools):
+    """Installs the package of each program or file that is lacking."""
+    missing = sorted({package for tool, package in tools.items() if not (shutil.which(tool) or os.path.isfile(tool))})
     if missing and not shutil.which("apt-get"):
         _refuse(f"it takes Debian or Ubuntu, to install {', '.join(missing)}")
     if missing:
         print(f"Installing {', '.join(missing)}", flush=True)
         subprocess.run(["apt-get", "update"], capture_output=True, check=False)  # One dead source need not stop us.
         run("env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "-y", "--no-install-recommends", *missing)
+
+
+def prepare():
+    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+        _refuse("it takes Linux on x86_64")
+    if os.geteuid():
+        _refuse("it takes root, for its namespaces. Try again with sudo")
+    install(TOOLS)
     LAB.parent.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=LAB.parent) as folder:
         probes = {

@@ -68,6 +68,15 @@ class Swap(TypedDict):
     came_from: str | None
 
 
+class Image(TypedDict):
+    """A server that was installed from it has its id as the model of a part of the kind `image`."""
+
+    id: str
+    sha256: str
+    built: str
+    packages: dict[str, str]
+
+
 class Record(TypedDict):
     format: int
     cluster: str
@@ -78,3 +87,4 @@ class Record(TypedDict):
     racks: list[RackRecord]
     devices: list[BuiltDevice]
     cables: list[Cable]
+    images: NotRequired[list[Image]]

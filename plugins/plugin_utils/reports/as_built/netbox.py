@@ -61,7 +61,7 @@ def _cables(record: Record) -> Iterator[list[object]]:
 
 def _items(device: BuiltDevice) -> Iterator[list[object]]:
     for kind, parts in device["parts"].items():
-        if kind in ("chassis", "firmware"):
+        if kind in ("chassis", "firmware", "image"):
             continue
         for part in parts:
             number = (part.get("part") or part["model"] or "")[:_MAX_CHARACTERS]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypedDict
 
 from ....module_utils.core import shapes
@@ -12,7 +12,7 @@ from ...export import inventory
 from ..cabling import readings
 from ..cabling.readings import InfinibandLink, Links, Port
 from . import differences
-from .model import BuiltDevice, Part, Readings, Record, Swap
+from .model import BuiltDevice, Image, Part, Readings, Record, Swap
 
 FORMAT = 1
 FILE = "as-built.json"
@@ -26,12 +26,14 @@ class Answer(NamedTuple):
     links: Links | None
     logs_in: bool
     simulated: bool = False
+    images: Sequence[Image] = ()  # Those that the services host has.
 
 
 class _PartsResult(TypedDict, total=False):
     parts: dict[str, list[Part]]
     simulated: bool
     skipped: bool
+    images: list[Image]
 
 
 def answer_of(host: str, registered: Mapping[str, object]) -> Answer:
@@ -44,6 +46,7 @@ def answer_of(host: str, registered: Mapping[str, object]) -> Answer:
         links=readings.from_result(host, links),
         logs_in=not own.get("skipped"),
         simulated=own.get("simulated", False),
+        images=own.get("images", ()),
     )
 
 
@@ -79,9 +82,12 @@ def _readings(device: Device, old: Readings, answer: Answer, time: str) -> Readi
     if "transceiver" in parts:
         parts["transceiver"] = [*parts["transceiver"], *_unread_transceivers(old, answer)]
     parts = {kind: sorted(listed, key=lambda part: part["slot"]) for kind, listed in parts.items()}
+    parts = old["parts"] | parts
+    if not parts.get("image"):  # As on a server that came with its system.
+        parts.pop("image", None)
     links = _lasting(answer.links) if answer.links else old
     return Readings(
-        parts=dict(sorted((old["parts"] | parts).items())),
+        parts=dict(sorted(parts.items())),
         ports=links["ports"],
         infiniband=links["infiniband"],
         stale={kind: old["stale"].get(kind, time) for kind in sorted(_unread_kinds(device, old, answer))},
@@ -130,6 +136,14 @@ def _swaps(old: Mapping[str, BuiltDevice], new: Mapping[str, BuiltDevice], time:
                 yield Swap(time=time, device=name, kind=kind, slot=slot, old=was, new=now, came_from=came_from)
 
 
+def _images(devices: Mapping[str, BuiltDevice], answers: Mapping[str, Answer], last: Record | None) -> list[Image]:
+    """Those that servers have. One stays in the record even if the services host has lost it."""
+    known = [*(last.get("images", ()) if last else ()), *(each for own in answers.values() for each in own.images)]
+    used = {part.get("part") for device in devices.values() for part in device["parts"].get("image", ())}
+    by_checksum = {image["sha256"]: image for image in known if image["sha256"] in used}
+    return sorted(by_checksum.values(), key=lambda image: (image["id"], image["built"]))
+
+
 def make(
     design: Design,
     sheet: Mapping[str, Mapping[str, str]],
@@ -157,6 +171,9 @@ def make(
         devices=list(new.values()),
         cables=cables,
     )
+    images = _images(new, answers, last)
+    if images:
+        record["images"] = images
     if last and last == record | {"recorded": last["recorded"]}:
         return last
     return record

@@ -45,7 +45,13 @@ def _port_rows(devices: Iterable[BuiltDevice]) -> Iterator[Row]:
 
 def files(record: Record) -> dict[str, str]:
     devices = record["devices"]
+    packages = [
+        {"image": image["id"], "sha256": image["sha256"], "package": name, "version": version}
+        for image in record.get("images", ())
+        for name, version in image["packages"].items()
+    ]
     return {
+        **({"images.csv": _sheet("image sha256 package version", packages)} if packages else {}),
         "racks.csv": _sheet(" ".join(record["racks"][0]), record["racks"]),
         "devices.csv": _sheet(
             "name role model rack unit height serial mac bmc_mac dpu_mac stale_since", _device_rows(devices)

@@ -1,0 +1,57 @@
+"""Takes out of a BMC what a customer may have left there."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from functools import partial
+
+from ..core.errors import NodeError
+from ..core.results import Step
+from . import accounts, media
+from .redfish import Bmc, System
+from .redfish_replies import Page, RefusedError
+
+_CLEAR = "#LogService.ClearLog"
+
+
+def _remove_account(bmc: Bmc, account: Page) -> None:
+    """A BMC with fixed slots for its accounts deletes none, and can only disable one."""
+    try:
+        bmc.send("DELETE", account["@odata.id"])
+    except RefusedError as error:
+        if error.reply.status == 401:
+            raise
+    if any(other["UserName"] == account["UserName"] for other in accounts.others(bmc)):
+        accounts.disable(bmc, account)
+
+
+def _has_disc(system: System) -> bool:
+    try:
+        return media.is_any_loaded(system)
+    except NodeError:
+        return False
+
+
+def steps(system: System, kept_accounts: Collection[str]) -> Iterator[Step]:
+    bmc = system.bmc
+    for account in accounts.others(bmc):
+        if not accounts.is_among(account, kept_accounts):
+            yield f"the account {account['UserName']}", partial(_remove_account, bmc, account)
+    if _has_disc(system):
+        yield "the disc in its virtual drive", partial(media.load, system, None)
+    for owner in (system.page, system.manager()):
+        for log in bmc.members(owner.get("LogServices")):
+            action = (log.get("Actions") or {}).get(_CLEAR)
+            if action:
+                yield f"the log {log.get('Id')}", partial(bmc.send, "POST", action["target"], {})
+
+
+def listed_drives(system: System) -> dict[str, str]:
+    """The name of each drive that the BMC knows, by its serial."""
+    found = {}
+    for controller in system.bmc.members(system.page.get("Storage")):
+        for drive in map(system.bmc.find, controller.get("Drives") or ()):
+            serial = str(drive.get("SerialNumber") or "").strip()
+            if serial and (drive.get("Status") or {}).get("State") != "Absent":
+                found[serial] = str(drive.get("Name") or drive.get("Id"))
+    return found

@@ -1,0 +1,1 @@
+"""Builds the servers' images and the installer on the services host."""
