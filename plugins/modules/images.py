@@ -78,8 +78,6 @@ def steps(params: Params) -> Iterator[Step]:
     installer = store.id_of("installer", params["installer"])
     if not store.find(installer):
         yield f"build {installer}", partial(store.add, installer, partial(boot_files.build, params["installer"]))
-    if not boot_files.offers_loaders_of(installer):
-        yield "offer its boot loaders", partial(boot_files.offer_loaders_of, installer)
     for name, recipe in params["images"].items():
         if not store.find(name):
             yield f"build {name}", partial(store.add, name, partial(server_image.build, recipe))

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import io
 import json
+import shutil
 import time
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple, TypedDict
@@ -26,6 +27,7 @@ SERVERS = Path("/etc/railyard/installer.json")
 PROGRAM = Path("/usr/local/lib/railyard/installer")
 ARMED = Path("/run/railyard-armed")
 PROGRESS = Path("/var/log/nginx/progress.log")
+JOB = "job.pyz"
 _MAIN = "from railyard.installer.main import main\nmain()\n"
 _POLL_SECONDS = 2
 _REFUSALS = {
@@ -51,9 +53,9 @@ class _Servers(TypedDict):
 
 
 class Installer(NamedTuple):
-    """How a server boots it: by these commands of GRUB, or from this disc."""
+    """`network_files` are what the firmware and GRUB ask TFTP for, by their names."""
 
-    script: str
+    network_files: Mapping[str, files.Content]
     disc_url: str
 
 
@@ -92,23 +94,21 @@ def _packed(given: Job) -> bytes:
 
 
 @contextmanager
-def _armed(device: str, address: str, seconds: int, script: str, given: Job) -> Iterator[None]:
-    """Offers the installer and its job during the block. A timer takes them away too, should this process be killed."""
-    offered = {ARMED / f"{address}.pyz": _packed(given), ARMED / f"{address}.cfg": script.encode()}
+def _armed(device: str, address: str, seconds: int, offered: Mapping[str, files.Content]) -> Iterator[None]:
+    """Offers these files to one server during the block. A timer takes them away too, should this process be killed."""
+    folder = ARMED / address
     timer = f"railyard-disarm-{device}"
-    ARMED.mkdir(exist_ok=True)
-    ARMED.chmod(0o755)
     commands.run_unchecked(["systemctl", "stop", f"{timer}.timer"])
-    commands.run(
-        ["systemd-run", "--collect", f"--unit={timer}", f"--on-active={seconds}", "rm", "-f", *map(str, offered)]
-    )
+    commands.run(["systemd-run", "--collect", f"--unit={timer}", f"--on-active={seconds}", "rm", "-rf", str(folder)])
     try:
-        for path, content in offered.items():
-            files.write(path, content, mode=0o644)
+        for name, content in offered.items():
+            for parent in (ARMED, folder, (folder / name).parent):
+                parent.mkdir(exist_ok=True)
+                parent.chmod(0o755)
+            files.write(folder / name, content, mode=0o644)
         yield
     finally:
-        for path in offered:
-            path.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
         commands.run_unchecked(["systemctl", "stop", f"{timer}.timer"])
 
 
@@ -158,7 +158,8 @@ def run(
         if by_media:
             load(system, installer.disc_url)
         boot_once(system, "Cd" if by_media else "Pxe")
-        with _armed(params["device"], address, params["boot_seconds"] + 120, installer.script, given):
+        offered = {JOB: _packed(given), **({} if by_media else installer.network_files)}
+        with _armed(params["device"], address, params["boot_seconds"] + 120, offered):
             since = time.time()
             system.power_on()
             silent = "the server has not asked for the installer. Fix: check its MAC in the sheet, and rerun services"

@@ -10,9 +10,6 @@ from ..core import commands, files
 from . import bootstrap, store
 from .bootstrap import Distribution
 
-TFTP = Path("/var/lib/railyard-tftp")
-SHIM = "shimx64.efi"
-GRUB = "grubx64.efi"
 # All that it takes to reach a network, a disk and a keyboard. The modules that these need are kept too.
 _MODULES = (
     *("drivers/net/ethernet", "drivers/net/phy", "drivers/net/virtio_net", "drivers/virtio", "drivers/block/virtio"),
@@ -89,7 +86,7 @@ def _make_disc(recipe: Recipe, root: Path, work: Path, folder: Path) -> None:
     partition = str(disc / "efi.img")
     commands.run(["mkfs.fat", "-C", partition, str(_DISC_MIB * 1024)])
     commands.run(["mmd", "-i", partition, "::EFI", "::EFI/BOOT"])
-    for source, name in ((recipe["shim"], "BOOTX64.EFI"), (recipe["disc_grub"], GRUB)):
+    for source, name in ((recipe["shim"], "BOOTX64.EFI"), (recipe["disc_grub"], store.GRUB)):
         commands.run(["mcopy", "-i", partition, f"{root}{source}", f"::EFI/BOOT/{name}"])
     argv = ["xorriso", "-as", "mkisofs", "-R", "-V", "RAILYARD", "-e", "efi.img", "-no-emul-boot"]
     commands.run([*argv, "-o", str(folder / store.DISC), str(disc)], bootstrap.SECONDS)
@@ -103,8 +100,8 @@ def build(recipe: Recipe, folder: Path) -> store.Built:
         packages = bootstrap.packages(root)
         (kernel,) = root.glob("boot/vmlinuz-*")
         shutil.copy(kernel, folder / store.KERNEL)
-        shutil.copy(f"{root}{recipe['shim']}", folder / SHIM)
-        shutil.copy(f"{root}{recipe['network_grub']}", folder / GRUB)
+        shutil.copy(f"{root}{recipe['shim']}", folder / store.SHIM)
+        shutil.copy(f"{root}{recipe['network_grub']}", folder / store.GRUB)
         loaders = work / "loaders"
         for name in (recipe["shim"], recipe["disc_grub"]):
             Path(f"{loaders}{name}").parent.mkdir(parents=True, exist_ok=True)
@@ -127,14 +124,3 @@ def build(recipe: Recipe, folder: Path) -> store.Built:
         grub_options=[],
         kernel_line=recipe["kernel_line"],
     )
-
-
-def offers_loaders_of(installer: str) -> bool:
-    """Whether this installer's shim and GRUB are where firmware asks for them."""
-    pairs = [(store.FOLDER / installer / name, TFTP / name) for name in (SHIM, GRUB)]
-    return all(own.exists() and offered.exists() and own.read_bytes() == offered.read_bytes() for own, offered in pairs)
-
-
-def offer_loaders_of(installer: str) -> None:
-    for name in (SHIM, GRUB):
-        files.write(TFTP / name, store.FOLDER / installer / name, mode=0o644)

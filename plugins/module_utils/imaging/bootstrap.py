@@ -51,7 +51,9 @@ def bootstrap(distribution: Distribution, work: Path, options: Sequence[str] = (
     root = work / "root"
     sources = work / "distribution.sources"
     sources.write_text(distribution["sources"])
-    argv = ["unshare", "--mount", "--pid", "--kill-child", "--mount-proc", "mmdebstrap", "--mode=root", "--variant=apt"]
+    # It ends with this process, which holds the lock on the folder that it works in.
+    argv = ["setpriv", "--pdeathsig=KILL", "unshare", "--mount", "--pid", "--kill-child", "--mount-proc"]
+    argv += ["mmdebstrap", "--mode=root", "--variant=apt"]
     argv += ["--dpkgopt=force-unsafe-io", f"--include={','.join(distribution['packages'])}"]
     for keyring in map(shlex.quote, _keyrings(distribution["sources"])):
         argv.append(f'--customize-hook=test -e "$1"{keyring} || install -D --mode=644 {keyring} "$1"{keyring}')

@@ -21,6 +21,8 @@ RECORD = "record.json"
 ARCHIVE = "image.tar.zst"
 KERNEL = "vmlinuz"
 INITRAMFS = "initrd"
+SHIM = "shimx64.efi"
+GRUB = "grubx64.efi"
 DISC = "installer.iso"
 
 
@@ -94,5 +96,15 @@ def add(name: str, build: Callable[[Path], Built]) -> Record:
 
 
 def boot_script(place: str, kernel_line: str) -> str:
-    """GRUB's commands that start the installer whose files are in this place."""
-    return f"linux {place}/{KERNEL} {kernel_line}\ninitrd {place}/{INITRAMFS}\nboot\n"
+    """GRUB's commands that start the installer whose files are in this place.
+
+    GRUB uses the same TCP ports at every boot, and gives up on one that the web server still remembers. So it retries.
+    """
+    return (
+        "for try in 1 2 3 4 5 6 7 8; do\n"
+        f"  if linux {place}/{KERNEL} {kernel_line}; then\n"
+        f"    if initrd {place}/{INITRAMFS}; then boot; fi\n"
+        "  fi\n"
+        "done\n"
+        "halt\n"
+    )

@@ -19,9 +19,9 @@ def _installer(params: Params) -> install.Installer:
     record = store.require(params["installer"])
     folder = f"{store.URL_PATH}/{record['id']}"
     here = params["services_address"]
-    return install.Installer(
-        store.boot_script(f"(http,{here})/{folder}", record["kernel_line"]), f"http://{here}/{folder}/{store.DISC}"
-    )
+    loaders = {name: store.FOLDER / record["id"] / name for name in (store.SHIM, store.GRUB)}
+    script = store.boot_script(f"(http,{here})/{folder}", record["kernel_line"])
+    return install.Installer({**loaders, "grub/grub.cfg": script}, f"http://{here}/{folder}/{store.DISC}")
 
 
 def _trusts_our_key(session: Session, system: System) -> bool:

@@ -3,4 +3,3 @@
 etc/railyard/installer-init: Is the installer's first program. It finds the services host, and asks it for a job.
 etc/railyard/installer.json: Has each server's address and the rule for its boot disks, and the admins of a new system.
 etc/railyard/installer.yml: Lists the tools that build the images.
-var/lib/railyard-tftp/grub/grub.cfg: Is the first script of a server that boots from the network.
