@@ -53,7 +53,8 @@
 
 - name: Install the operating system, in batches
   hosts: nodes:edge_routers:!inactive_nodes
-  serial: "{{ railyard_batch | default(16) }}"
+  # Blank servers have nothing to lose, and each batch would wait for two more starts of the firmware.
+  serial: "{{ railyard_batch | default(16 if railyard_reinstall | default(false) | bool else '100%') }}"
   gather_facts: false
   become: true
   vars:

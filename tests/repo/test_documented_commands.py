@@ -37,7 +37,7 @@ PLAYBOOK_RUN_BY = {
     "cabling": "molecule/switches",
     "capture": "tests/lab/drivers",  # For the scenarios that call its `capture`.
     "handover": "molecule/bare_metal",
-    "install": "molecule/bare_metal",
+    "install": "molecule/install",
     "kubeconfig": "molecule/kubernetes",
     "plan": "molecule/review",
     "render": "molecule/review",

@@ -79,6 +79,7 @@ def test_certificates_are_renewed_on_one_member_at_a_time_that_knows_the_others(
         ("restart", "reboot", {}),
         ("power", "bmc", {}),
         ("install", "bmc", {"step": "install"}),
+        ("erase", "bmc", {"step": "erase"}),
     ],
 )
 def test_a_node_is_drained_and_its_jobs_are_waited_for_before_it_is_disturbed(name, action, arguments):
@@ -137,6 +138,22 @@ def test_nodes_that_stand_in_for_each_other_restart_one_at_a_time(group, singly)
 def test_a_node_stays_drained_while_it_is_off(power, resumes):
     given = {"railyard_login": IN_SERVICE, "railyard_roles": ["drain"], "group_names": [], "ansible_check_mode": False}
     assert Playbook("power").first("hold", state="absent").runs(railyard_bmc_step={"power": power}, **given) == resumes
+
+
+@pytest.mark.parametrize(
+    ("given", "refused"),
+    [
+        ({"ansible_limit": "g1,control_nodes", "railyard_confirm": "t"}, False),
+        ({"ansible_limit": "g1", "railyard_confirm": "other"}, True),
+        ({"ansible_limit": "g1"}, True),
+        ({"ansible_limit": "g*", "railyard_confirm": "t"}, True),
+        ({"ansible_limit": "all", "railyard_confirm": "t"}, True),
+        ({"railyard_confirm": "t"}, True),
+    ],
+)
+def test_erase_takes_named_servers_and_the_clusters_name(given, refused):
+    guard = Playbook("erase").guard("This erases what is on a device")
+    assert guard.refuses(groups=GROUPS, railyard_cluster="t", **given) == refused
 
 
 def test_a_control_node_is_not_reinstalled_while_another_is_away():

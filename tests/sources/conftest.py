@@ -1,5 +1,4 @@
 import shutil
-from hashlib import sha256
 from types import SimpleNamespace
 
 import pytest
@@ -33,7 +32,5 @@ def world(_built, tmp_path):
                 "repositories_key_fingerprints": dict.fromkeys(names.keys() - {"os"}, fingerprint),
                 "repositories_os_keyring": "/nonexistent/ubuntu.gpg",  # The real one would refuse this archive.
                 "burn_in_images": dict.fromkeys(("all_reduce_perf", "ib_write_bw", "nvbandwidth", "vllm")),
-                "installer_ubuntu_url": f"{server.url}/ubuntu.iso",
-                "installer_ubuntu_sha256": sha256(b"").hexdigest(),
             },
         )

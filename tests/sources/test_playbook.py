@@ -6,6 +6,7 @@ import os
 import pytest
 
 from tests.lab.core.image import MIRROR
+from tests.lab.fakes.packages import Package
 from tests.lab.services import archive
 from tests.support.command import railyard
 from tests.support.helpers import ansible, spec_text
@@ -25,7 +26,6 @@ def sources(tmp_path, variables, *options, **keys):
 
 @pytest.mark.parametrize("bare_metal", [False, True])
 def test_the_default_spec_can_be_installed_with_nothing_supplied(world, tmp_path, bare_metal):
-    (world.www / "ubuntu.iso").touch()
     status, said = sources(tmp_path, world.variables, mirrors=world.mirrors, bare_metal=bare_metal)
     assert status == 0, said
     assert "t-gpu0001: " in said
@@ -47,6 +47,9 @@ def test_everything_that_is_wrong_is_reported_at_once(world, tmp_path):
     vendors.move(world.www / "toolkit/gpgkey", world.www / "toolkit/keys/gpgkey")
     vendors.move(world.www / "slurm/pool/enroot_4.1.2-1.deb", world.www / "attic/enroot.deb")
     (world.www / "grafana/dists/stable/InRelease").unlink()
+    archive.build_packages(world.www / "ubuntu/pool", [Package("shim-signed", "2")])
+    with archive.signer(world.keyring) as gpg:
+        vendors.publish_ubuntu(gpg, world.www)
 
     status, said = sources(tmp_path, world.variables, mirrors=world.mirrors)
     assert status
@@ -58,7 +61,7 @@ def test_everything_that_is_wrong_is_reported_at_once(world, tmp_path):
         f"container_toolkit: A signing key cannot be fetched: {world.url}/toolkit/gpgkey answers with status 404",
         f"{world.url}/slurm/pool/enroot_4.1.2-1.deb is in its repository's list, but the file is not there",
         f"grafana: apt cannot use {world.url}/grafana",
-        f"{world.url}/ubuntu.iso answers with status 404",
+        f"The package shim-signed has no /{vendors.SHIM}",
         "No repository that answers has grafana.",
     ):
         assert problem in said

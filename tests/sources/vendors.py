@@ -14,15 +14,23 @@ from tests.lab.services import archive
 
 CUDA, DOCA = "cuda/ubuntu2404/x86_64", "doca/3.2.1/ubuntu24.04/x86_64"
 _UBUNTU = (
-    "ca-certificates chrony crun dnsmasq e2fsprogs ethtool fio frr frr-pythontools infiniband-diags iproute2 ipxe "
-    "iputils-ping libarchive-tools libpmix2t64 lldpd mariadb-server mdadm munge nftables nginx nvme-cli openssh-client "
+    "ca-certificates chrony crun dnsmasq e2fsprogs ethtool fio frr frr-pythontools infiniband-diags iproute2 "
+    "iputils-ping libpmix2t64 lldpd mariadb-server mdadm munge nftables nginx nvme-cli openssh-client "
     "openssl pciutils podman procps prometheus prometheus-alertmanager prometheus-node-exporter squashfs-tools sudo "
-    "age libcap2-bin"
+    "age libcap2-bin "
+    "busybox cpio dbus dosfstools efibootmgr fai-setup-storage fdisk grub-efi-amd64 hdparm initramfs-tools kmod less "
+    "libpam-systemd linux-image-generic logrotate mmdebstrap mokutil mtools nano netbase openssh-server python3 "
+    "sg3-utils systemd-resolved systemd-sysv ubuntu-keyring udev xorriso zstd"
 )
+# As noble's packages have them.
+SHIM = "usr/lib/shim/shimx64.efi.signed.latest"
+_GRUBS = ("usr/lib/grub/x86_64-efi-signed/grubnetx64.efi.signed", "usr/lib/grub/x86_64-efi-signed/gcdx64.efi.signed")
 
 
 def _ubuntu():
     yield from (Package(name, "1") for name in _UBUNTU.split())
+    yield Package("shim-signed", "1", files={SHIM: ""})
+    yield Package("grub-efi-amd64-signed", "1", files=dict.fromkeys(_GRUBS, ""))
     yield Package("bind9-dnsutils", "1", excludes="dnsutils")
     yield from (Package(name, "23.11.4-1.2ubuntu5") for name in ("slurm-client", "slurmctld", "slurmd", "slurmdbd"))
 

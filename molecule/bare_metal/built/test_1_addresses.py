@@ -1,11 +1,10 @@
 """The services host with the real dnsmasq, nginx and chrony, and blank devices behind real relays."""
 
-import subprocess
 from contextlib import ExitStack
 
 import pytest
 
-from tests.lab.core import first_boot, guest, wiring
+from tests.lab.core import first_boot
 from tests.lab.core.common import address, design, ip_of, routers, services_host
 from tests.lab.core.first_boot import asking, blank_device, lease_of, mac, port_of
 from tests.lab.drivers.driver import eventually, on
@@ -82,26 +81,3 @@ def test_then_a_bmc_gets_the_address_of_its_row_and_a_stranger_none(blank):
         eventually(lambda: has_lease("known", "bmc", ROUTER))
         eventually(lambda: on(SERVICES, "journalctl -u dnsmasq | grep 'DHCPDISCOVER.*no address available'"))
         assert lease_of("stranger") is None
-
-
-@pytest.mark.long
-def test_ipxe_asks_for_the_installer_only_while_it_is_armed(blank):
-    """QEMU's own iPXE, at a router's management port."""
-    switch, port = port_of(ROUTER, "mgmt0")
-    own, armed = ip_of(ROUTER, "mgmt0"), f"/run/railyard-armed/{ip_of(ROUTER, 'mgmt0')}.ipxe"
-    argv = [*wiring.enter(switch), "setpriv", "--pdeathsig=KILL", guest.QEMU, "-nodefaults", "-display", "none"]
-    argv += ["-boot", "n,reboot-timeout=500", "-netdev", f"tap,id=cable,ifname={port},script=no,downscript=no"]
-    argv += ["-device", f"virtio-net-pci,netdev=cable,mac={mac(ROUTER, 'mgmt0')}"]
-
-    def asks_for(pattern):
-        eventually(lambda: on(SERVICES, f"grep '^{own} .*{pattern}' /var/log/nginx/access.log"))
-
-    with subprocess.Popen(argv) as machine:
-        try:
-            asks_for(f"/armed/{own}.ipxe HTTP/1.1. 404")
-            on(SERVICES, f"install -D /var/www/html/install/{ROUTER}/install.ipxe {armed}")
-            asks_for("/netboot/debian-installer/amd64/linux")
-        finally:
-            machine.kill()
-            on(SERVICES, f"rm -f {armed}")
-    assert f"{own} /progress/booted" in on(SERVICES, "cat /var/log/nginx/progress.log")

@@ -1,16 +1,12 @@
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.bmc import install, redfish
+from plugins.module_utils.bmc import redfish
 from plugins.module_utils.bmc.passwords import own_password
-from plugins.module_utils.core.errors import NodeError
 from tests.lab.core import first_boot
 from tests.lab.core.common import LAB, ip_of, services_host
-from tests.lab.drivers.driver import boot_id, capture, eventually, on
+from tests.lab.drivers.driver import boot_id, capture, on
 from tests.lab.fakes import bmc
 
 SERVICES, CPU, ROUTER = services_host(), "lab-cpu0001", "lab-edge1"
@@ -61,31 +57,6 @@ def test_a_node_stays_drained_while_it_is_off(run):
     assert run("power", limit=CPU, railyard_power="off").count("changed") == {}
     run("power", limit=CPU, railyard_power="on")
     assert json.loads(on(CPU, "cat /var/lib/railyard/drain/holds.json"))["holds"] == []
-
-
-def test_boot_override_media_and_power_against_sushy(tmp_path):
-    bmc.certify(["127.0.0.1"], tmp_path / "crt", tmp_path / "key")
-    settings = {"STATE_DIR": tmp_path, "SSL_CERT": tmp_path / "crt", "SSL_KEY": tmp_path / "key"}
-    (tmp_path / "settings").write_text("".join(f"SUSHY_EMULATOR_{key} = '{own}'\n" for key, own in settings.items()))
-    argv = [Path(sys.executable).with_name("sushy-emulator"), "--fake", "-i", "127.0.0.1", "-p", "8443"]
-
-    def connect():
-        try:
-            return redfish.System(client("127.0.0.1:8443", ""))
-        except NodeError as error:
-            raise AssertionError(error) from None
-
-    with subprocess.Popen([*argv, "--config", tmp_path / "settings"]) as emulator:
-        try:
-            system = eventually(connect)
-            install.load(system, image := f"http://{ip_of(SERVICES, 'mgmt0')}/images/ipxe.iso")
-            install.boot_once(system, "Cd")
-            system.power_on()
-            found = connect()
-            assert (found.page["PowerState"], found.page["Boot"]["BootSourceOverrideTarget"]) == ("On", "Cd")
-            assert image in [own["Image"] for own in found.bmc.members(found.page["VirtualMedia"])]
-        finally:
-            emulator.kill()
 
 
 def test_capture_reads_a_bmc_through_the_services_host(tmp_path):

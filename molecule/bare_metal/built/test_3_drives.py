@@ -25,23 +25,9 @@ def drive(own, serial):
     return "/dev/" + own.call("shell", f"grep -l {serial} /sys/block/nvme*/device/serial").split("/")[3]
 
 
-def test_the_installer_takes_the_smallest_disk_that_fits_and_never_one_with_data(own):
-    script = files_of(design(), "t-svc1", "installer", installer_least_gb=1)["var/www/html/install/boot-disk"]
-    own.call("shell", f"cat > /boot-disk <<'END'\n{script}END")
-
-    def chosen(rule):
-        return own.call("shell", f'wget() {{ echo "${{4##*/}}"; }}; set +e -- {rule}; (. /boot-disk); true').split()
-
-    assert chosen("3 'QEMU*'") == ["erasing", drive(own, "BOOT")]
-    assert chosen("3 'Micron*'") == ["no-disk-fits"]
-    own.call("shell", f"echo type=uefi | sfdisk -q -X gpt {drive(own, 'BOOT')}")
-    assert chosen("3 '*'") == ["disk-holds-a-system"]
-    own.call("shell", f"wipefs -a {drive(own, 'BOOT')}; mkswap {drive(own, 'BOOT')}")
-    assert chosen("3 '*'") == ["disk-holds-data"]
-
-
 def test_a_drive_with_data_is_left_untouched_until_it_is_named(own):
     two = drive(own, "TWO")
+    own.call("shell", f"mkswap {drive(own, 'BOOT')}")
     own.call("shell", f"echo thesis | dd of={two} bs=512 seek=9 conv=fsync")
     assert "(TWO) holds data of an unknown kind" in own.call("storage", SCRATCH | {"erase": ["ONE"]})["error"]
     planned = own.call("storage", SCRATCH | {"erase": ["TWO"]}, True)

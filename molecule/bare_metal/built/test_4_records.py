@@ -84,7 +84,7 @@ def test_a_spare_takes_a_nodes_place(run):
         SERVICES, "cat /etc/dnsmasq.d/railyard-servers.conf"
     )
     assert on(CPU, "test -e /etc/ssh/own_key; hostname -s") == CPU
-    assert f"Address={ip_of(CPU, 'mgmt0')}/" in on(CPU, "cat /etc/systemd/network/04-mgmt0.network")  # From `finish`.
+    assert f"Address={ip_of(CPU, 'mgmt0')}/" in on(CPU, "cat /etc/systemd/network/04-mgmt0.network")
     assert (
         on(CPU, f"ping -c1 -W5 {ip_of(GPU, 'lo')} >/dev/null; cat /var/lib/railyard/drain/holds.json").count("owner")
         == 0

@@ -31,8 +31,8 @@ primary - 512M - -
 primary - 1G- - -
 disk_config disk2 sameas:disk1
 disk_config raid fstabkey:uuid
-raid1 /boot/efi disk1.1,disk2.1 vfat umask=0077,nofail createopts="-F 32" \
-mdcreateopts="--metadata=1.0 --homehost=any --name={_ARRAY_OF_EFI} --assume-clean"
+raid1 /boot/efi disk1.1,disk2.1 vfat umask=0077,nofail \
+mdcreateopts="--metadata=1.0 --homehost=any --name={_ARRAY_OF_EFI} --assume-clean" createopts="-F 32"
 raid1 / disk1.2,disk2.2 ext4 errors=remount-ro \
 mdcreateopts="--metadata=1.2 --homehost=any --name=railyard-root --bitmap=internal --assume-clean"
 """

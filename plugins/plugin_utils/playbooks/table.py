@@ -21,6 +21,10 @@ INTERNAL = (
 _RESTART = (var.ALLOW_REBOOT, var.BATCH, var.DRAIN_SECONDS)
 _NODES = (*_RESTART, var.STORAGE_ERASE)
 _INSTALL = (var.CONFIRM, var.REINSTALL, var.UNDRAINED, var.FORMER_PASSWORD, *_NODES)
+_BLANK_AT_ONCE = var.BATCH.meaning(
+    "How many servers it reinstalls or restarts at a time. Without it, blank servers are installed all at once.",
+    default=16,
+)
 _CABLING = (var.SAMPLE_SECONDS, var.MAX_FLAPS, var.MAX_BIT_ERROR_RATE)
 _RELEASE = (var.SOAK_HOURS, var.OVERRIDE, var.FEWER_DRIVES)
 _BACKUP = (var.OUTPUT.meaning("The folder that gets the backup.", default="backups"), var.BACKUP_KEY)
@@ -119,7 +123,7 @@ _BARE_METAL = (
     Playbook(
         "install",
         "Writes an image to servers through their BMCs, and then runs `site` on them.",
-        (*_INSTALL, var.BACKED_UP),
+        (*(_BLANK_AT_ONCE if each is var.BATCH else each for each in _INSTALL), var.BACKED_UP),
         restarts=f"It boots each server that it installs into the installer. {_IDLE_NODES}",
         destroys="It erases the boot disks of each server that it installs. "
         f"A server that has a system is installed only with `railyard_reinstall`. {_LISTED_DRIVES}",

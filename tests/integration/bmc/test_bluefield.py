@@ -5,9 +5,10 @@ from base64 import b64decode
 
 import pytest
 
-from plugins.module_utils.bmc import redfish
+from plugins.module_utils.bmc import bluefield, redfish
 from plugins.module_utils.bmc.passwords import own_password
 from plugins.module_utils.core.errors import NodeError
+from plugins.module_utils.operations import bmc_actions
 from tests.integration.bmc.test_bmc_makers import Connection, _no_waits, take  # noqa: F401
 from tests.integration.bmc.test_bmc_passwords import add_account
 from tests.lab.fakes import bmc_makers as mocks
@@ -90,3 +91,15 @@ def test_a_handover_refuses_a_shared_password_another_account_and_a_card_without
         take(server, "vet", bluefield_address="dpu.invalid")
     take(server, "configure", ends_sharing=True)
     assert not take(server, "vet", kept_accounts=["vendor"])["changed"]
+
+
+def test_the_customer_leaves_the_card_and_one_with_a_system_of_its_own_is_a_fault(take, card, monkeypatch):
+    server = mocks.Standard()
+    take(server, "configure", **WITH_CARD)
+    theirs = add_account(card, 5, "theirs")
+    monkeypatch.setitem(bmc_actions.STEPS, "erase", lambda own, _: {"removed": bluefield.remove_tenant(own.params)})
+    assert take(server, "erase", **WITH_CARD)["removed"] == ["the account theirs of the BlueField"]
+    assert not theirs["Enabled"]
+    card.mode["Mode"] = "DpuMode"
+    with pytest.raises(NodeError, match="its own drives may hold data"):
+        take(server, "erase", **WITH_CARD)

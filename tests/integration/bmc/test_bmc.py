@@ -6,7 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from plugins.module_utils.bmc import audit, firmware, install, redfish
+from plugins.module_utils.bmc import audit, firmware, media, redfish, server_state
 from plugins.module_utils.bmc.passwords import own_password
 from plugins.module_utils.bmc.redfish import Bmc, System
 from plugins.module_utils.core.errors import NodeError
@@ -81,10 +81,14 @@ class RoundRunner:
             "logs_in": False,
             "customers": False,
             "holds": [],
-            **{f"{wait}_seconds": 0 for wait in ("shutdown", "off", "update", "boot", "install")},
+            **{f"{wait}_seconds": 0 for wait in ("shutdown", "off", "update", "boot", "install", "erase")},
             "host_address": "127.0.0.1",
             "services_address": "127.0.0.1",
             "install_by": "network",
+            "image": "cpu-1",
+            "installer": "installer-1",
+            "key_is_enrolled": False,
+            "needs_raw_pci": [],
         }
         return bmc_actions.take(params | given, check_mode=check_mode)
 
@@ -97,10 +101,8 @@ def bench(tmp_path, monkeypatch, node):
     monkeypatch.setattr(time, "sleep", lambda seconds: None)
     monkeypatch.setattr(audit, "LOG", tmp_path / "audit.jsonl")
     monkeypatch.setattr(firmware, "IMAGES", tmp_path)
-    for name in ("ANSWERS", "ARMED", "PROGRESS"):
-        monkeypatch.setattr(install, name, tmp_path / name)
     own = RoundRunner(tmp_path)
-    monkeypatch.setattr(bmc_actions, "_answers", lambda session: own.machine.on)
+    monkeypatch.setattr(server_state, "answers", lambda session: own.machine.on)
     own.start()
     yield own
     own.stop()
@@ -225,105 +227,10 @@ def test_a_bmc_fetches_its_image_from_the_web_server(bench):
     assert bench.pages[f"{bmc.UPDATES}/FirmwareInventory/CX8_1"]["Version"] == "40.47.1"
 
 
-@pytest.fixture
-def installer(bench, tool, monkeypatch):
-    """Runs the install step. The installer reports the steps that it is given."""
-    tool("systemctl"), tool("systemd-run")
-    (install.ANSWERS / "n1").mkdir(parents=True)
-    (install.ANSWERS / "n1/install.ipxe").write_text("kernel BOOTIF=01")
-
-    reported = install._reported
-
-    def report_and_power_off(*arguments):
-        bench.machine.on = False
-        return reported(*arguments)
-
-    monkeypatch.setattr(install, "_reported", report_and_power_off)
-
-    def run(*reports, **given):
-        def boot():
-            bench.script = (install.ARMED / "127.0.0.1.ipxe").read_text()
-            bench.may_erase = "railyard_erase" in bench.script
-            install.PROGRESS.write_text("".join(f"{time.time()} 127.0.0.1 /progress/{step}\n" for step in reports))
-            bench.machine.resets.append(bench.pages[bmc.DRIVE]["Image"] or "network")
-            bench.machine.on = True
-
-        bench.machine.boot_installer = boot
-        bench.last = bench.take("install", **{"identity": {"serial": "S1", "mac": "02:00:00:00:00:01"}} | given)
-        return bench.last["installs"]
-
-    return run
-
-
-@pytest.mark.parametrize(("way", "source"), [("network", "network"), ("media", "http://127.0.0.1/images/ipxe.iso")])
-def test_a_blank_server_is_installed_once(bench, installer, way, source):
-    bench.machine.on = False
-    assert installer("booted", "erasing", "done", install_by=way)
-    assert (bench.machine.resets, bench.pages[bmc.DRIVE]["Inserted"]) == ([source, "on"], False)
-    assert not bench.may_erase
-    bench.machine.on = False
-    assert not installer("booted", "erasing", "done")
-    assert list(install.ARMED.iterdir()) == []
-
-
-@pytest.mark.parametrize("asked", [{}, {"install_by": "media"}, {"reinstall": True}, {"replacing": True}])
-@pytest.mark.parametrize(("serial", "says"), [("", "has no serial for n1"), ("0123456789", "is a placeholder")])
-def test_a_server_that_cannot_be_identified_is_not_touched(bench, installer, asked, serial, says):
-    bench.machine.on = False
-    bench.pages[bmc.SYSTEM]["SerialNumber"] = serial
-    with pytest.raises(NodeError, match=says):
-        installer("booted", "erasing", "done", identity={"serial": serial, "mac": "02:00:00:00:00:01"}, **asked)
-    assert bench.machine.resets == []
-
-
-def test_the_installer_is_armed_for_the_bmcs_own_server_alone(bench, installer):
-    bench.machine.on = False
-    with pytest.raises(NodeError, match="correct the MAC in the sheet"):
-        installer("another-server")
-    assert bench.script.splitlines()[1].startswith("iseq ${serial:hexhyp} 53-31 || ")
-
-
-def test_a_running_server_is_erased_only_when_asked_and_drained(bench, installer):
-    assert not installer()
-    with pytest.raises(NodeError, match="cannot log in to drain"):
-        installer(reinstall=True)
-    assert bench.machine.resets == []
-    assert installer("booted", "erasing", "done", reinstall=True, drained=True)
-    assert bench.may_erase
-
-
-def test_a_server_that_was_seen_to_run_keeps_its_system_when_it_is_off_and_its_row_changes(bench, installer):
-    bench.take("power", power="off", drained=True)
-    assert not installer(identity={"serial": "S1", "mac": "02:00:00:00:00:09"})
-    assert bench.take("update", bios={"Cores": 4})["warnings"]
-    assert bench.machine.resets == ["shut down"]
-
-
-@pytest.mark.parametrize("logs_in", [False, True])
-def test_an_install_that_was_cut_off_is_finished_with_its_holds_unless_the_server_runs(bench, installer, logs_in):
-    with pytest.raises(NodeError, match="has not finished"):
-        installer("booted", "erasing", reinstall=True, drained=True, holds=[{"owner": "ana"}])
-    assert installer("booted", "erasing", "done", logs_in=logs_in) != logs_in
-    assert (bench.last["fresh"], bench.last["holds"]) == (True, [{"owner": "ana"}])
-    bench.take("settle")
-    assert not installer()
-    assert (bench.last["fresh"], bench.last["holds"]) == (False, [])
-
-
 def test_a_customers_server_counts_as_running_even_if_it_is_silent(bench, monkeypatch):
-    monkeypatch.setattr(bmc_actions, "_answers", lambda session: False)
+    monkeypatch.setattr(server_state, "answers", lambda session: False)
     with pytest.raises(NodeError, match="railyard_undrained"):
         bench.take("power", power="cycle", customers=True)
-
-
-@pytest.mark.parametrize(
-    ("reports", "says"), [((), "not asked for the installer"), (("booted", "disk-holds-data"), "holds data")]
-)
-def test_an_install_that_fails_says_why_and_disarms(bench, installer, reports, says):
-    bench.machine.on = False
-    with pytest.raises(NodeError, match=says):
-        installer(*reports)
-    assert list(install.ARMED.iterdir()) == []
 
 
 def test_the_hosts_ways_to_its_bmc_are_closed_or_the_lack_is_said(bench):
@@ -343,12 +250,12 @@ def test_a_real_virtual_drive_takes_an_image(bench, sample, vendor):
     page = bench.pages[bmc.DRIVE] = json.loads(sample(f"hardware/redfish-{vendor}-virtualmedia.json"))
     for action in (action for action in page.get("Actions", {}).values() if "target" in action):
         action["target"] = f"{bmc.DRIVE}/Actions/{action['target'].rpartition('.')[2]}"
-    install.load(bench.system(), "http://services/ipxe.iso")
-    assert (page["Image"], page["Inserted"]) == ("http://services/ipxe.iso", True)
+    media.load(bench.system(), "http://services/installer.iso")
+    assert (page["Image"], page["Inserted"]) == ("http://services/installer.iso", True)
 
 
 def test_a_server_that_was_seen_to_run_counts_as_running_when_its_management_link_is_dead(bench, monkeypatch):
-    monkeypatch.setattr(bmc_actions, "_answers", lambda session: False)
+    monkeypatch.setattr(server_state, "answers", lambda session: False)
     bench.take("power", power="on", logs_in=True)
     with pytest.raises(NodeError, match="railyard_undrained"):
         bench.take("power", power="cycle")

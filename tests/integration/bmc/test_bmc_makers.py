@@ -8,7 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils.bmc import audit, firmware, install, makers, redfish
+from plugins.module_utils.bmc import audit, firmware, makers, media, redfish, server_state
+from plugins.module_utils.bmc.boot import boot_once
 from plugins.module_utils.bmc.passwords import own_password
 from plugins.module_utils.bmc.redfish import Bmc, System
 from plugins.module_utils.core.errors import NodeError
@@ -30,7 +31,7 @@ ROWS = {
     mocks.OpenBmc: makers.OPENBMC,
     mocks.OpenBmcWithMediaType: makers.OPENBMC,
 }
-ISO = "http://services/images/ipxe.iso"
+ISO = "http://services/images/installer.iso"
 each_maker = pytest.mark.parametrize("kind", ROWS)
 named_or_not = pytest.mark.parametrize("prepare", [lambda mock: mock, mocks.without_name], ids=["named", "unnamed"])
 
@@ -86,7 +87,7 @@ def take(connect, monkeypatch, tmp_path, node):
     monkeypatch.setattr(audit, "LOG", tmp_path / "audit.jsonl")
     monkeypatch.setattr(firmware, "IMAGES", tmp_path)
     monkeypatch.setattr(redfish, "trusting", lambda **_: None)
-    monkeypatch.setattr(bmc_actions, "_answers", lambda session: False)
+    monkeypatch.setattr(server_state, "answers", lambda session: False)
 
     def step(mock, name, check_mode=False, **given):
         connect(mock)
@@ -102,6 +103,7 @@ def take(connect, monkeypatch, tmp_path, node):
             "factory_password": None,
             "former_password": None,
             "ends_sharing": False,
+            "key_is_enrolled": False,
             "kept_accounts": [],
             "disabled_accounts": [],
             "tries": 4,
@@ -173,7 +175,7 @@ def test_a_captured_supermicro_is_recognised(sample):
 def test_a_server_boots_from_the_network_once_and_in_uefi_mode(connect, kind, prepare):
     mock = prepare(kind())
     system = connect(mock)
-    install.boot_once(system, "Pxe")
+    boot_once(system, "Pxe")
     system.power_on()
     assert mock.booted == ("Pxe", "UEFI")
     system.power_cycle(0, 0)
@@ -183,7 +185,7 @@ def test_a_server_boots_from_the_network_once_and_in_uefi_mode(connect, kind, pr
 @each_maker
 def test_a_known_maker_is_sent_no_boot_setting_that_it_refuses(connect, kind):
     mock = kind()
-    install.boot_once(connect(mock), "Pxe")
+    boot_once(connect(mock), "Pxe")
     assert len(mock.changes) == (2 if issubclass(kind, mocks.Ami) else 1)  # AMI asks for If-Match first.
 
 
@@ -192,33 +194,33 @@ def test_a_known_maker_is_sent_no_boot_setting_that_it_refuses(connect, kind):
 def test_a_server_boots_the_virtual_disc_and_not_an_earlier_one(connect, kind, prepare):
     mock = prepare(kind())
     system = connect(mock)
-    install.load(system, "http://services/images/earlier.iso")
-    install.load(system, ISO)
-    install.boot_once(system, "Cd")
+    media.load(system, "http://services/images/earlier.iso")
+    media.load(system, ISO)
+    boot_once(system, "Cd")
     system.power_on()
     assert mock.booted == (ISO, "UEFI")
-    install.load(system, None)
+    media.load(system, None)
     assert mock.disc() is None
 
 
 def test_one_supermicro_boots_its_virtual_disc_as_a_plain_cd(connect):
     mock = mocks.Supermicro()
     mock.pages[mock.system]["Model"] = "ARS-111GL-NHR"
-    install.boot_once(connect(mock), "Cd")
+    boot_once(connect(mock), "Cd")
     assert mock.pages[mock.system]["Boot"][mocks.TARGET] == "Cd"
 
 
 def test_a_boot_setting_that_is_refused_but_applied_counts(connect):
     mock = mocks.Idrac9()
     seen = disturb(mock, mock.system, mocks.error(400, "IDRAC.1.6.SYS410"), acts=True)
-    install.boot_once(connect(mock), "Pxe")
+    boot_once(connect(mock), "Pxe")
     assert len(seen) == 1
 
 
 def test_an_ilo_in_its_self_test_is_asked_again(connect):
     mock = mocks.Ilo()
     disturb(mock, mock.system, mocks.error(400, "iLO.2.15.UnableToModifyDuringSystemPOST"), acts=False, times=3)
-    install.boot_once(connect(mock), "Pxe")
+    boot_once(connect(mock), "Pxe")
     assert mock.pages[mock.system]["Boot"][mocks.TARGET] == "Pxe"
 
 
@@ -239,13 +241,13 @@ def test_a_weak_tag_is_tried_in_its_strong_form(connect):
 def test_a_drive_that_takes_no_url_gives_way_to_the_next(connect):
     mock = mocks.OpenBmc()
     disturb(mock, "USB1/Actions/VirtualMedia.InsertMedia", (405, None), acts=False)
-    install.load(connect(mock), ISO)
+    media.load(connect(mock), ISO)
     assert mock.pages[f"{mock.media}/USB2"]["Image"] == ISO
 
 
 CHANGES = {
-    "boot": ("Systems/1", lambda system, take, mock: install.boot_once(system, "Pxe")),
-    "media": ("InsertMedia", lambda system, take, mock: install.load(system, ISO)),
+    "boot": ("Systems/1", lambda system, take, mock: boot_once(system, "Pxe")),
+    "media": ("InsertMedia", lambda system, take, mock: media.load(system, ISO)),
     "power": ("ComputerSystem.Reset", lambda system, take, mock: system.power_on()),
     "time": ("NTP", lambda system, take, mock: take(mock, "configure", time_servers=["10.0.0.1"])),
     "bios": ("Bios/SD", lambda system, take, mock: take(mock, "configure", bios={"Cores": 4})),
@@ -319,7 +321,7 @@ def test_an_explanation_is_found_wherever_it_stands(connect, page, says):
     mock = mocks.Idrac9()
     disturb(mock, "InsertMedia", (400, page), acts=False)
     with pytest.raises(NodeError) as caught:
-        install.load(connect(mock), ISO)
+        media.load(connect(mock), ISO)
     assert says in str(caught.value)
 
 
@@ -490,7 +492,7 @@ def test_null_in_place_of_a_list_a_link_or_a_name_is_read_as_none(connect, flash
             page.setdefault(key, None)
     mock.add(f"{mocks.INVENTORY}/Card", {"Name": kind.firmware[2], "Version": "1"})
     mock.pages[mock.pages[mocks.INVENTORY]["Members"][-1]["@odata.id"]]["Name"] = None
-    install.boot_once(connect(mock), "Pxe")
+    boot_once(connect(mock), "Pxe")
     assert flash(mock, kind.firmware[0])["changed"]
 
 
@@ -538,20 +540,20 @@ def system_at(address):
 
 def test_reported_an_idrac9_takes_the_boot_on_its_system(reported):
     mock, address = reported("idrac9-boot")
-    install.boot_once(system_at(address), "Pxe")
+    boot_once(system_at(address), "Pxe")
     assert mock.system["Boot"] == {mocks.ENABLED: "Once", mocks.TARGET: "Pxe", mocks.MODE: "UEFI"}
 
 
 def test_reported_an_error_inside_a_200_is_an_error(reported):
     mock, address = reported("error-in-200")
     with pytest.raises(NodeError, match="depends on other attribute"):
-        install.boot_once(system_at(address), "Pxe")
+        boot_once(system_at(address), "Pxe")
     assert mock.system["Boot"] == {mocks.ENABLED: "Disabled", mocks.TARGET: "None", mocks.MODE: "UEFI"}
 
 
 def test_reported_an_idrac10_gets_the_image_in_its_first_drive(reported):
     mock, address = reported("idrac10-slots")
-    install.load(system_at(address), ISO)
+    media.load(system_at(address), ISO)
     assert [page["Id"] for page in mock.pages.values() if page.get("Inserted")] == ["1"]
 
 

@@ -19,7 +19,7 @@ OFFERED = (
     *("containerd", "runc", "containernetworking-plugins", "etcd-server", "etcd-client", "busybox-static"),
     *("iptables", "conntrack", "age"),
     *("openmpi-bin", "podman", "crun", "fio"),
-    *("dnsmasq", "nginx", "ipxe", "mdadm", "e2fsprogs"),
+    *("dnsmasq", "nginx", "mdadm", "e2fsprogs"),
     *("prometheus", "promtool", "prometheus-alertmanager", "prometheus-node-exporter"),
 )
 ON_SWITCHES = ("frr", "frr-pythontools", "lldpd", "ethtool", "nftables", "rsyslog", "pciutils", "python3-yaml")

@@ -125,8 +125,8 @@ class Redfish:
         boot = self.pages[SYSTEM]["Boot"]
         target = boot["BootSourceOverrideTarget"] if boot["BootSourceOverrideEnabled"] == "Once" else None
         boot["BootSourceOverrideEnabled"] = "Disabled"
-        is_ipxe = target == "Pxe" or (target == "Cd" and self.pages[DRIVE]["Inserted"])
-        (self.machine.boot_installer if is_ipxe else self.machine.power_on)()
+        is_installer = target == "Pxe" or (target == "Cd" and self.pages[DRIVE]["Inserted"])
+        (self.machine.boot_installer if is_installer else self.machine.power_on)()
 
     def get(self, path, _body, _headers):
         self.pages[SYSTEM]["PowerState"] = "On" if self.machine.on else "Off"
@@ -154,11 +154,16 @@ class Redfish:
         resets = {"On": self._start, "GracefulShutdown": self.machine.shut_down, "ForceOff": self.machine.force_off}
         if path.startswith(f"{DRIVE}/Actions/"):
             self.pages[DRIVE] |= {"Image": wanted.get("Image"), "Inserted": path.endswith("InsertMedia")}
+        elif path == f"{LOG}/Clear":
+            self.pages[f"{LOG}/Entries"]["Members"] = []
         elif path == RESET and wanted.get("ResetType") in resets:
             resets[wanted["ResetType"]]()
         else:
             return 400, {}
         return 204, None
+
+    def delete(self, _path, _body, _headers):
+        return 405, {}  # Its accounts have fixed slots.
 
     def answer(self, method, path, body, headers):
         if headers["Authorization"] != f"Basic {b64encode(f'admin:{self.password}'.encode()).decode()}":
@@ -186,7 +191,7 @@ def server(address, redfish, certificate, key):
             self.end_headers()
             self.wfile.write(b"" if page is None else json.dumps(page).encode())
 
-        do_GET = do_PATCH = do_POST = serve  # noqa: N815
+        do_GET = do_PATCH = do_POST = do_DELETE = serve  # noqa: N815
 
     class Server(HTTPServer):
         busy = 0

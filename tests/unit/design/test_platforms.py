@@ -214,7 +214,7 @@ def test_the_review_shows_what_a_platform_cannot_have_as_not_applicable(platform
 
 def test_arm_trays_get_arm_packages_and_no_x86_installer():
     files = bundle(NVL72)[1]
-    installed = {path.split("/")[-2] for path in files if path.endswith("/install.ipxe")}
+    installed = {own["name"] for own in json.loads(files["configs/gb-svc1/etc/railyard/installer.json"])["servers"]}
     assert "gb-cpu0001" in installed
     assert not [name for name in installed if "gpu" in name]
     assert b"ports.ubuntu.com" in files["configs/gb-svc1/etc/nginx/nginx.conf"]

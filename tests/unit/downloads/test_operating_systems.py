@@ -52,8 +52,7 @@ def test_one_more_file_is_one_more_system_that_a_cluster_can_have(tmp_path):
     assert "/doca/3.2.1/acme1/x86_64/" in vendors
     assert yaml.safe_load(files["t-ctl001/etc/railyard/slurm.yml"])["packages"]["pinned"]["slurmctld"] == "25.05.2"
     assert "deb.acme.org" in files["t-svc1/etc/nginx/nginx.conf"]
-    assert "/acme/dists/anvil/main/" in files["t-svc1/var/www/html/install/t-gpu0001/install.ipxe"]
-    assert "mirror/http/directory string /acme\n" in files["t-svc1/var/www/html/install/t-gpu0001/preseed.cfg"]
+    assert "acme-archive-keyring" in files["t-svc1/etc/railyard/installer.yml"]
     assert not [path for path, text in files.items() if re.search("trixie|noble|ubuntu2|debian13", text)]
 
 

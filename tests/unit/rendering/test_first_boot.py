@@ -1,15 +1,13 @@
-"""The order of the out-of-band switches, the installers' answers, and host keys."""
+"""The order of the out-of-band switches, and host keys."""
 
-import shutil
 import subprocess
 
 import pytest
-import yaml
 
 from plugins.module_utils.system import host_keys
 from plugins.plugin_utils.schema.problems import SpecError
 from plugins.plugin_utils.variables import groups as variables
-from tests.support.helpers import KEY, design, files_of
+from tests.support.helpers import KEY, design
 
 
 @pytest.mark.parametrize("nodes", [1, 64, 288])
@@ -23,31 +21,6 @@ def test_each_out_of_band_switch_is_reached_through_those_before_it(nodes):
         assert owners[gateways[name]] in built
         built.append(name)
     assert len(built) == 1 + sum(device.role.startswith("oob") for device in plan.devices)
-
-
-def test_ubuntus_answers_name_no_disk_and_keep_the_management_port():
-    plan = design(admins=[{"name": "ops", "keys": [KEY]}])
-    answers = yaml.safe_load(files_of(plan, "t-svc1", "installer")["var/www/html/install/t-gpu0001/user-data"])[
-        "autoinstall"
-    ]
-    assert answers["storage"]["layout"]["match"] == {"path": "/dev/no-boot-disk"}
-    assert answers["network"]["ethernets"]["mgmt0"]["addresses"] == [plan.interfaces["t-gpu0001"]["mgmt0"].address]
-
-
-@pytest.mark.skipif(not shutil.which("debconf-set-selections"), reason="it takes debconf")
-def test_debconf_accepts_debians_answers(tmp_path):
-    text = files_of(design(os="debian-13"), "t-svc1", "installer")["var/www/html/install/t-gpu0001/preseed.cfg"]
-    (tmp_path / "settings").write_text(
-        "Config: own\nTemplates: own\n\nName: own\nDriver: File\nFilename: " + str(tmp_path / "db")
-    )
-
-    def complaints(answers):
-        environment = {"DEBCONF_SYSTEMRC": str(tmp_path / "settings"), "PATH": "/usr/bin"}
-        argv = ["debconf-set-selections", "--checkonly"]
-        return subprocess.run(argv, input=answers, capture_output=True, text=True, env=environment, check=False).stderr
-
-    assert complaints(text) == ""
-    assert complaints(text.replace("boolean", "bool"))
 
 
 def test_a_new_host_key_replaces_only_that_hosts(tmp_path):

@@ -123,7 +123,6 @@ def test_no_key_of_the_spec_takes_a_login_or_quotes_it():
             {"repositories_others": [{"name": "a", "url": "https://example.com", "key": "http://example.com/k"}]},
             {"repositories_key_fingerprints": {"a": "A" * 40}},
         ),
-        ("installer", {"installer_ubuntu_url": "http://example.com/a.iso"}, {"installer_ubuntu_sha256": "a" * 64}),
         (
             "kubernetes",
             {"kubernetes_mpi_operator": True, "kubernetes_mpi_operator_url": "http://example.com/a.yaml"},
@@ -133,7 +132,6 @@ def test_no_key_of_the_spec_takes_a_login_or_quotes_it():
 )
 def test_what_comes_over_http_needs_a_pin(role, unchecked, pin):
     plan = design(bare_metal=True, scheduler="kubernetes")
-    device = "t-svc1" if role == "installer" else "t-ctl001"
     with pytest.raises(roles.RenderError, match=next(iter(pin))):
-        files_of(plan, device, role, **unchecked)
-    assert files_of(plan, device, role, **unchecked, **pin)
+        files_of(plan, "t-ctl001", role, **unchecked)
+    assert files_of(plan, "t-ctl001", role, **unchecked, **pin)

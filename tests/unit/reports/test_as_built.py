@@ -261,3 +261,13 @@ def test_an_acceptance_report_that_was_edited_is_not_handed_over(tmp_path):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"simulated": False}))
     (obstacle,) = handover.obstacles(PLAN, handover.Folders(lab.output, tmp_path, tmp_path))
     assert "report.json was edited" in obstacle
+
+
+def test_a_servers_image_stays_in_the_record_when_the_services_host_has_lost_it():
+    given = answers()
+    given[ONE].parts["image"] = [{"slot": "system", "model": "gpu-1", "part": "ab", "firmware": None}]
+    image = {"id": "gpu-1", "sha256": "ab", "built": "2027", "packages": {"frr": "10.3"}}
+    given[TWO] = given[TWO]._replace(images=[image, image | {"id": "unused", "sha256": "cd"}])
+    first = made(given)
+    assert "gpu-1,ab,frr,10.3" in sheets.files(first)["images.csv"]
+    assert made(answers(), first)["images"] == first["images"] == [image]
