@@ -33,19 +33,27 @@ def _release(design: Design, certificate: Certificate, out: output.Folder, spec:
 
 
 class ActionModule(Action):
-    def _attempts(self, hosts: list[str], variables: TaskVars) -> tuple[dict[str, Erasure], dict[str, Other]]:
-        """From the registered results: the servers that have failed, and the other devices."""
+    def _attempts(self, hosts: list[str], variables: TaskVars) -> tuple[dict[str, Erasure | None], dict[str, Other]]:
+        """From the registered results: each server's failure or None, and the other devices."""
         servers = erasure.servers_of(design_in(variables))
         by = operator.operator_name(variables, self.templar)
-        failed = {}
+        failed: dict[str, Erasure | None] = {}
         others = {}
         for host in hosts:
             own = variables["hostvars"].raw_get(host)
             faults = [str(own.get("railyard_failure") or "It gave no answer.")]
-            if host in servers:
+            if "erasure" in own.get("railyard_erased", {}) and not own.get("railyard_failure"):
+                failed[host] = None
+            elif host in servers:
                 serial = own.get("railyard_identity", {}).get("serial", "")
                 failed[host] = Erasure(
-                    time=json_files.now(), by=by, serial=serial, drives=[], removed=[], faults=faults
+                    time=json_files.now(),
+                    by=by,
+                    serial=serial,
+                    drives=[],
+                    drives_listed_by_bmc=0,
+                    removed=[],
+                    faults=faults,
                 )
             else:
                 removed = own.get("railyard_emptied", {}).get("actions", [])

@@ -1,6 +1,6 @@
 """Runs the parts that are named, or all.
 
-`full_table` and `building` take root. So do those in the lab, which replace any lab that is up.
+`full_table`, `building` and `installing` take root. So do those in the lab, which replace any lab that is up.
 """
 
 import os
@@ -10,7 +10,7 @@ import sys
 from tests.lab.core import lifecycle, wiring
 from tests.lab.core.common import LabError
 
-from . import applying, building, burn_in, full_table, operating, rendering, tasks
+from . import applying, building, burn_in, full_table, installing, operating, rendering, tasks
 
 # The smallest first: a program's peak size is never below that of the process that started it.
 OFFLINE = (
@@ -22,6 +22,7 @@ OFFLINE = (
     burn_in.burning_in,
     full_table.full_table,
     building.building,
+    installing.installing,
 )
 IN_LAB = (applying.checking_files, operating.failing_over, operating.watching, applying.counting_modules)
 INSIDE = "--inside"

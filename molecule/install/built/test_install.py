@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from plugins.module_utils.bmc.boot import boot_once
 from tests.lab.core.common import LAB
 from tests.lab.drivers.driver import eventually, on
 from tests.lab.drivers.install_driver import (
@@ -102,10 +103,23 @@ def test_site_installs_no_package_and_the_record_names_the_image(image, tmp_path
 
 
 @pytest.mark.long
-def test_it_boots_without_its_first_disk():
+def test_a_reinstall_keeps_the_scratch_and_loads_a_module_that_dkms_has_signed():
+    data = "/dev/disk/by-id/nvme-QEMU_NVMe_Ctrl_DATA3"
+    inside(f"mdadm --create /dev/md/railyard-scratch --run --force --level=0 --raid-devices=1 --homehost=any {data}")
+    image_mirror.offer_compilers()
+    on(SERVICES, "rm -r /var/cache/railyard-mirror/*")
+    more = {"base_packages": [image_mirror.DKMS_MODULE], "railyard_reinstall": True, "railyard_undrained": True}
+    assert install("--diff", **more).says("enrol the cluster's key for kernel modules")
+    assert inside("modprobe acpi_call; modinfo --field=signer acpi_call") == "Railyard module signing"
+    assert "railyard-scratch" in inside(f"mdadm --examine {data}")
+
+
+@pytest.mark.long
+def test_it_boots_without_its_first_disk_also_after_a_stray_network_boot():
     system().power_off(300)
     aside = drive("BOOT1").rename(drive("BOOT1").with_suffix(".aside"))
     try:
+        boot_once(system(), "Pxe")
         system().power_on()
         state = eventually(lambda: inside("mokutil --sb-state; cat /proc/mdstat /sys/block/md*/md/degraded"), 900)
         system().power_off(300)
@@ -113,15 +127,6 @@ def test_it_boots_without_its_first_disk():
         aside.rename(drive("BOOT1"))
     assert "SecureBoot enabled" in state
     assert (state.count("[_U]"), state.split()[-2:]) == (2, ["1", "1"])
-
-
-@pytest.mark.long
-def test_a_module_that_dkms_has_built_loads_with_the_enrolled_key():
-    image_mirror.offer_compilers()
-    on(SERVICES, "rm -r /var/cache/railyard-mirror/*")
-    more = {"base_packages": [image_mirror.DKMS_MODULE], "railyard_reinstall": True, "railyard_undrained": True}
-    assert install("--diff", **more).says("enrol the cluster's key for kernel modules")
-    assert inside("modprobe acpi_call; modinfo --field=signer acpi_call") == "Railyard module signing"
 
 
 def test_a_disk_with_a_system_is_refused_also_from_a_virtual_cd():

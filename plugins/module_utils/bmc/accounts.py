@@ -18,15 +18,15 @@ def _is_internal(account: Page) -> bool:
     return bool(account.get("HostBootstrapAccount")) or str(account.get("RoleId")).startswith("HostInterface")
 
 
+def named(bmc: Bmc) -> list[Page]:
+    """The other accounts of people and tools. A free slot has no name."""
+    taken = (account for account in listed(bmc) if account.get("UserName") not in (None, "", bmc.username))
+    return [account for account in taken if not _is_internal(account)]
+
+
 def others(bmc: Bmc) -> list[Page]:
-    """The other accounts that can log in. A free slot has no name, and an iLO 5 lists accounts without `Enabled`."""
-    return [
-        account
-        for account in listed(bmc)
-        if account.get("UserName") not in (None, "", bmc.username)
-        and account.get("Enabled", True)
-        and not _is_internal(account)
-    ]
+    """Those of them that can log in. An iLO 5 lists accounts without `Enabled`."""
+    return [account for account in named(bmc) if account.get("Enabled", True)]
 
 
 def is_among(account: Page, patterns: Collection[str]) -> bool:

@@ -91,7 +91,7 @@ def remove_tenant(server: Params) -> list[str]:
         raise NodeError(f"The sheet has no DPU MAC, so the BlueField was not reached. Fix: add it, or {by_hand}.")
     session = _session(server, check_mode=False)
     session.log_in()
-    removed = take_steps(tenant.steps(System(session.bmc), server["kept_accounts"]), check_mode=False)
+    removed = take_steps(tenant.steps(System(session.bmc), server), check_mode=False)
     if session.bmc.find(_MODE).get("Mode") != "NicMode":
         raise NodeError(f"The BlueField is not in NIC mode, so its own drives may hold data. Fix: {by_hand}.")
     return [f"{what} of the BlueField" for what in removed]

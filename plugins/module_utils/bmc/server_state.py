@@ -34,6 +34,11 @@ def note_if_it_has_a_system(session: Session) -> None:
         session.remember(system=session.serial, erased=False, erasure=None)
 
 
+def forget_erasure_if_on(session: Session, system: System) -> None:
+    if session.record.get("erasure") and is_on(system):
+        session.remember(erasure=None)
+
+
 def may_stop(session: Session, system: System, what: str) -> bool:
     """Refuses to stop a server that runs and was not drained. Returns False in check mode, which stops nothing."""
     params = session.params

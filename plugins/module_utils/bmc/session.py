@@ -8,7 +8,7 @@ from typing import TypedDict, Unpack
 from ..core import json_store, node_state
 from ..core.errors import NodeError
 from ..core.json_types import Json
-from ..installer.job import Erasure
+from ..installer.job import Erasure, still_stands
 from . import accounts, redfish
 from .audit import Audit
 from .firmware import Pin
@@ -85,13 +85,13 @@ class Record(TypedDict, total=False):
     fresh: bool
     holds: list[Mapping[str, object]]
     enrolled: list[str]  # The serial of a server, and the certificate for kernel modules that its firmware was given.
-    erasure: Erasure | None  # The last one, until the server is next switched on.
+    erasure: Erasure | None  # The last one, until the server is next seen on.
 
 
 def erasures() -> dict[str, Erasure]:
-    """By the name of each server that has stayed off since."""
+    """Those that still stand, by the server's name."""
     records = {path.stem: json_store.load(f"bmc/{path.stem}", Record) for path in node_state.HOME.glob("bmc/*.json")}
-    return {name: erasure for name, record in records.items() if (erasure := record.get("erasure"))}
+    return {name: last for name, record in records.items() if (last := record.get("erasure")) and still_stands(last)}
 
 
 def _account_to_change(reply: Reply) -> str | None:

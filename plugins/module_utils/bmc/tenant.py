@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from ..core.errors import NodeError
@@ -10,6 +10,7 @@ from ..core.results import Step
 from . import accounts, media
 from .redfish import Bmc, System
 from .redfish_replies import Page, RefusedError
+from .session import Params
 
 _CLEAR = "#LogService.ClearLog"
 
@@ -32,11 +33,18 @@ def _has_disc(system: System) -> bool:
         return False
 
 
-def steps(system: System, kept_accounts: Collection[str]) -> Iterator[Step]:
+def _accounts_to_remove(bmc: Bmc, params: Params) -> Iterator[Page]:
+    """The maker's accounts that the provider has disabled stay as they are."""
+    for account in accounts.named(bmc):
+        is_put_away = account.get("Enabled") is False and account["UserName"] in params["disabled_accounts"]
+        if not is_put_away and not accounts.is_among(account, params["kept_accounts"]):
+            yield account
+
+
+def steps(system: System, params: Params) -> Iterator[Step]:
     bmc = system.bmc
-    for account in accounts.others(bmc):
-        if not accounts.is_among(account, kept_accounts):
-            yield f"the account {account['UserName']}", partial(_remove_account, bmc, account)
+    for account in _accounts_to_remove(bmc, params):
+        yield f"the account {account['UserName']}", partial(_remove_account, bmc, account)
     if _has_disc(system):
         yield "the disc in its virtual drive", partial(media.load, system, None)
     for owner in (system.page, system.manager()):

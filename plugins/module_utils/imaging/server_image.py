@@ -34,6 +34,7 @@ def _hooks(recipe: Recipe, work: Path) -> list[str]:
     key = f"{_INSIDE}/key"
     (work / "dkms").write_text(
         f"mok_signing_key={key}/{signing_key.KEY}\nmok_certificate={key}/{signing_key.CERTIFICATE}\n"
+        "try_sign_modules=true\n"  # Newer releases of DKMS would sign nothing in a chroot.
     )
     steps = [
         f'install -D --mode=644 {work}/dkms "$1"/{_DKMS_SETTINGS}',
@@ -68,6 +69,13 @@ def scrub(root: Path) -> None:
     verdict(heading, sorted(_private_keys(root)))
 
 
+def require_built_modules(root: Path) -> None:
+    """DKMS links each module to the kernels that have it. A package is content with a module that was only added."""
+    added = (path for path in root.glob("var/lib/dkms/*") if path.is_dir())
+    unbuilt = sorted(path.name for path in added if not any(path.glob("kernel-*")))
+    verdict("DKMS has not built these modules for the image's kernel. Fix: pin a kernel that they support", unbuilt)
+
+
 def _signed_modules(root: Path) -> list[str]:
     """The modules that DKMS has built. Each must be signed, or it would not load under Secure Boot."""
     paths = sorted(f"/{path.relative_to(root)}" for path in root.glob("usr/lib/modules/*/updates/**/*.ko*"))
@@ -81,6 +89,7 @@ def build(recipe: Recipe, folder: Path) -> store.Built:
     signing_key.ensure()
     with bootstrap.work_folder() as work:
         root = bootstrap.bootstrap(recipe["distribution"], work, _hooks(recipe, work))
+        require_built_modules(root)
         scrub(root)
         built = store.Built(
             checksum_of=store.ARCHIVE,

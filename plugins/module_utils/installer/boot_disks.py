@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core import commands
+from ..core import commands, files
 from . import block_devices, job
 from .block_devices import BlockDevice
 from .job import RefusalError, Server
@@ -36,6 +36,8 @@ mdcreateopts="--metadata=1.0 --homehost=any --name={_ARRAY_OF_EFI} --assume-clea
 raid1 / disk1.2,disk2.2 ext4 errors=remount-ro \
 mdcreateopts="--metadata=1.2 --homehost=any --name=railyard-root --bitmap=internal --assume-clean"
 """
+# setup-storage would assemble every array that it finds, such as the scratch, and then fail on its name.
+_MDADM = '#!/bin/sh\n[ "$1" = --examine ] || exec /usr/sbin/mdadm "$@"\n'
 
 
 class Contents(IntEnum):
@@ -100,9 +102,9 @@ def lay_out(names: Sequence[str]) -> str:
         commands.run(["blockdev", "--rereadpt", str(disk.path)])
     WORK.mkdir(exist_ok=True)
     (WORK / "layout").write_text(_MIRROR if len(disks) > 1 else _ONE_DISK)
-    commands.run(
-        ["setup-storage", "-X", "-y", "-L", str(WORK), "-D", " ".join(names), "-f", f"{WORK}/layout"], _SECONDS
-    )
+    files.write(WORK / "mdadm", _MDADM, mode=0o755)
+    options = ["-X", "-y", "-L", str(WORK), "-D", " ".join(names), "-f", f"{WORK}/layout"]
+    commands.run(["env", f"PATH={WORK}:/usr/sbin:/usr/bin", "setup-storage", *options], _SECONDS)
     if len(disks) > 1:  # It has marked them as parts of an array, which firmware does not boot from.
         for disk in disks:
             commands.run(["sfdisk", "--no-reread", "--no-tell-kernel", "--part-type", str(disk.path), "1", _EFI])

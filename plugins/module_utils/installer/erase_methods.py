@@ -18,7 +18,7 @@ SECONDS = 48 * 3600  # Overwriting a large drive takes many hours.
 _POLL_SECONDS = 2
 
 # The Identify Controller structure of the NVMe base specification. nvme-cli's JSON differs between its releases.
-_OACS, _FORMAT_BIT = 256, 0b010
+_OACS, _FORMAT_BIT, _NAMESPACES_BIT = 256, 0b0010, 0b1000
 _UNVMCAP = slice(296, 312)
 _SANICAP = 328
 _FNA, _CRYPTO_FORMAT_BIT = 524, 0b100
@@ -58,7 +58,7 @@ def _nvme_sanitize(controller: Path, action: int) -> None:
         return _nvme_page("sanitize-log", controller)[_SSTAT] & 0b111
 
     _await(lambda: status() == _IN_PROGRESS)  # One that a power cut has interrupted goes on by itself.
-    commands.run(["nvme", "sanitize", str(controller), f"--sanact={action}"])
+    commands.run(["nvme", "sanitize", str(controller), f"--sanact={action}", "--owpass=1"])  # 0 would be 16 passes.
     _await(lambda: status() == _IN_PROGRESS)
     if status() not in _SUCCEEDED:
         raise NodeError(f"its sanitize log has the status {status()}")
@@ -78,13 +78,23 @@ def _overwriting(devices: Sequence[Path]) -> Method:
     return Method("overwrite with zeros", CLEAR, partial(_zeros, devices))
 
 
+def _has_hidden_space(controller: Path, identity: bytes, namespaces: Sequence[Path]) -> bool:
+    """Space in no namespace, or in one that is detached and so has no block device."""
+    if any(identity[_UNVMCAP]) or not namespaces:
+        return True
+    if not identity[_OACS] & _NAMESPACES_BIT:
+        return False
+    listed = commands.run(["nvme", "list-ns", str(controller), "--all"])
+    return len(re.findall(r"^\[ *\d+\]:", listed, re.MULTILINE)) > len(namespaces)
+
+
 def of_nvme(controller: Path, namespaces: Sequence[Path]) -> Iterator[Method]:
-    """Only a sanitize reaches what is in no namespace, so a drive that has such space has no other method."""
+    """Only a sanitize reaches hidden space, so a drive that has some has no other method."""
     identity = _nvme_page("id-ctrl", controller)
     for name, bit, action in _SANITIZE:
         if identity[_SANICAP] & bit:
             yield Method(f"NVMe sanitize, {name}", PURGE, partial(_nvme_sanitize, controller, action))
-    if any(identity[_UNVMCAP]) or not namespaces:
+    if _has_hidden_space(controller, identity, namespaces):
         return
     if identity[_OACS] & _FORMAT_BIT:
         if identity[_FNA] & _CRYPTO_FORMAT_BIT:

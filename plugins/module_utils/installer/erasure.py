@@ -79,7 +79,7 @@ def _mark(device: Path, size: int) -> dict[int, bytes]:
 def _erase_and_verify(drive: Drive, result: ErasedDrive) -> None:
     method = next(drive.methods(), None)
     if not method:
-        raise NodeError("it has space outside its namespaces, and no command that erases it")
+        raise NodeError("it has space outside its attached namespaces, and no command that erases it")
     result["method"] = method.name
     result["level"] = method.level
     marks: dict[Path, dict[int, bytes]] = {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal, NotRequired, TypedDict
 
@@ -25,6 +26,7 @@ DAMAGED = "image-is-damaged"
 NO_DISK = "no-disk-fits"
 HAS_DATA = "disk-holds-data"
 HAS_SYSTEM = "disk-holds-a-system"
+_STANDS_FOR = timedelta(days=14)
 
 
 class RefusalError(NodeError):
@@ -90,12 +92,18 @@ class Erasure(TypedDict):
     by: str
     serial: str
     drives: list[ErasedDrive]
+    drives_listed_by_bmc: int
     removed: list[str]
     faults: list[str]
 
 
 def is_clean(erasure: Erasure) -> bool:
     return bool(erasure["drives"]) and not erasure["faults"] and not any(drive["fault"] for drive in erasure["drives"])
+
+
+def still_stands(erasure: Erasure) -> bool:
+    """A server may be used without Railyard seeing it, so an erasure must not outlast the work of ending a contract."""
+    return datetime.now(UTC) - datetime.fromisoformat(erasure["time"]) < _STANDS_FOR
 
 
 def packed(details: object) -> str:

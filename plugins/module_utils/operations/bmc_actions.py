@@ -189,6 +189,7 @@ def take(params: Params, *, check_mode: bool) -> Outcome:
     system = session.open(sets_password=step == "configure" or (check_mode and step in ("install", "update")))
     if system:
         server_state.note_if_it_has_a_system(session)
+        server_state.forget_erasure_if_on(session, system)
         outcome = STEPS[step](session, system)
     else:
         outcome = {"owed": [], "installs": True, "warnings": ["This BMC shows nothing more until it has its password."]}

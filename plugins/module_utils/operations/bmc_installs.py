@@ -106,7 +106,7 @@ def _remove_tenant(session: Session, system: System, erasure: Erasure) -> None:
     """One that fails keeps neither the other nor the drives from being erased."""
 
     def of_the_server() -> list[str]:
-        removed = take_steps(tenant.steps(system, session.params["kept_accounts"]), check_mode=False)
+        removed = take_steps(tenant.steps(system, session.params), check_mode=False)
         return [f"{what} of the BMC" for what in removed]
 
     for remove in (partial(bluefield.remove_tenant, session.params), of_the_server):
@@ -121,7 +121,9 @@ def _erase_drives(session: Session, system: System, given: job.Job) -> tuple[Era
     installer = _installer(params)
     session.audit.write("erase", identity=params["identity"])
     session.remember(erasure=None)
-    erasure = Erasure(time="", by=params["by"], serial=session.serial, drives=[], removed=[], faults=[])
+    erasure = Erasure(
+        time="", by=params["by"], serial=session.serial, drives=[], drives_listed_by_bmc=0, removed=[], faults=[]
+    )
     listed = tenant.listed_drives(system)  # Some BMCs know them only while the server is on.
 
     def on_erasing() -> None:
@@ -131,6 +133,7 @@ def _erase_drives(session: Session, system: System, given: job.Job) -> tuple[Era
 
     reports, warnings = install.run(system, params, installer, given, on_erasing)
     erasure["drives"] = list(map(job.erased_drive, dict.fromkeys(reports.get(job.DRIVE, ()))))
+    erasure["drives_listed_by_bmc"] = len(listed)
     seen = {drive["serial"].upper() for drive in erasure["drives"]}
     if not seen:
         erasure["faults"].append("The installer has found no drive.")
@@ -145,9 +148,9 @@ def _erase_drives(session: Session, system: System, given: job.Job) -> tuple[Era
 
 
 def erase(session: Session, system: System) -> Outcome:
-    """Erases every drive, and leaves the server off. One that has stayed off since a clean erasure is left alone."""
+    """Erases every drive, and leaves the server off. One whose clean erasure still stands is left alone."""
     last = session.record.get("erasure")
-    if last and last["serial"] == session.serial and job.is_clean(last) and not server_state.is_on(system):
+    if last and last["serial"] == session.serial and job.is_clean(last) and job.still_stands(last):
         return {"erasure": last}
     given = install.job_for("erase", system, session.params)
     settings.refuse_lockdown(system)

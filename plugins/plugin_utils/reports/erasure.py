@@ -79,17 +79,19 @@ def amended(
     design: Design,
     earlier: Certificate | None,
     standing: Mapping[str, job.Erasure],
-    failed: Mapping[str, job.Erasure],
+    attempts: Mapping[str, job.Erasure | None],
     others: Mapping[str, Other],
 ) -> Certificate:
     """`standing` has the erasures that the services host vouches for. Any other server may have run since.
 
-    `failed` and `others` are this run's attempts that erased no drive, and its switches and services host.
+    `attempts` has this run's servers: None, or a failure, which counts until a later attempt ends. `others` has this
+    run's switches and services host.
     """
     due = servers_of(design)
     before = earlier["servers"] if earlier else {}
-    attempts = {name: server for name, server in before.items() if not server["drives"]}
-    servers = {name: server for name, server in {**attempts, **failed, **standing}.items() if name in due}
+    earlier_failures = {name: server for name, server in before.items() if not server["drives"]}
+    failures = {name: server for name, server in {**earlier_failures, **attempts}.items() if server}
+    servers = {name: server for name, server in {**standing, **failures}.items() if name in due}
     is_same_contract = all(servers.get(name) == server for name, server in before.items())
     return make(design, servers, {**(earlier["others"] if earlier and is_same_contract else {}), **others})
 
@@ -131,6 +133,9 @@ def text(certificate: Certificate) -> str:
         lines.append(f"Not erased yet: {hostlist.compress(certificate['not_erased'])}")
     if certificate["not_covered"]:
         lines.append(f"Not covered, as Railyard does not run them: {hostlist.compress(certificate['not_covered'])}")
+    alone = [name for name, own in certificate["servers"].items() if own["drives"] and not own["drives_listed_by_bmc"]]
+    if alone:
+        lines.append(f"These BMCs list no drives, so a dead or hidden one goes unnoticed: {hostlist.compress(alone)}")
     lines += [
         "",
         "The levels are those of NIST SP 800-88. A sample is a block that was marked before and read after.",

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from ...module_utils.imaging import boot_files, fill
 from ...module_utils.imaging.bootstrap import Distribution
+from ...module_utils.packages.apt import PackageSet, matches
 from ...module_utils.sources.request import Request
 from ..downloads import images
 from ..operating_systems import loader as operating_systems
@@ -35,18 +36,25 @@ def _stated(fields: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value or name == "start"}
 
 
+def _pinned_as_at_first(first: PackageSet, built: PackageSet) -> PackageSet:
+    """A pin that the built cluster meets stays as it is written, so that a replacement gets the first image."""
+    met = {name: pin for name, pin in first.pinned.items() if matches(built.pinned[name], pin)}
+    return replace(built, pinned={**built.pinned, **met})
+
+
 def of_server(host: source_requests.HostRoles, slurm_built: Mapping[str, str]) -> fill.Recipe:
     """`host` has the roles that `site` applies, and `repositories` with the distribution's archive."""
     repositories = host["repositories"]
     system = operating_systems.load(repositories["railyard_os"])["image"]
     request = source_requests.of_host(host, "x86_64", slurm_built)
+    sets = map(_pinned_as_at_first, source_requests.of_host(host, "x86_64", {}).package_sets, request.package_sets)
     pinned_kernel = host.get("base", {}).get("base_kernel")
     return fill.Recipe(
         distribution=_distribution(repositories, request, images.OF_A_SERVER),
         kernel={"pinned": pinned_kernel} if pinned_kernel else {"present": [system["kernel"]]},
         files={f"/etc/apt/{name}": text for name, text in request.apt_files.items()} | _OF_NO_HOST,
         signing_keys=[asdict(repository.key) for repository in request.repositories],
-        package_sets=[*(_stated(asdict(each)) for each in request.package_sets), {"present": system["packages"]}],
+        package_sets=[*(_stated(asdict(each)) for each in sets), {"present": system["packages"]}],
         grub_options=system["grub_options"],
         debconf=system["debconf"],
     )

@@ -4,6 +4,7 @@
 import json
 import time
 import zipfile
+from datetime import timedelta
 
 import pytest
 
@@ -232,6 +233,17 @@ def test_an_erasure_stands_until_the_server_is_switched_on(bench, erase):
     assert list(session.erasures()) == ["n1"]
     bench.take("power", power="on")
     assert session.erasures() == {}
+
+
+def test_nor_does_it_outlast_a_start_by_someone_else_or_two_weeks(bench, erase, monkeypatch):
+    erase(erased("A"))
+    bench.machine.on = True
+    bench.take("read")
+    bench.machine.on = False
+    assert erase(erased("A"))["changed"]
+    monkeypatch.setattr(job, "_STANDS_FOR", timedelta())
+    assert session.erasures() == {}
+    assert erase(erased("A"))["changed"]
 
 
 def test_an_erased_server_can_be_installed_for_the_next_customer(bench, erase, installer):

@@ -13,6 +13,7 @@ from .driver import eventually, on, play
 
 SERVER, SERVICES = "lab-cpu0001", services_host()
 FOLDER = LAB / SERVER
+CABLE = "uefi0"
 MEBIBYTES = {"BOOT1": 3072, "BOOT2": 3072, "DATA3": 4096, "SATA4": 64}  # By serial.
 # The emulator has no time servers and no BlueField, and an image has no account but the admins'.
 VARIABLES = {"bmc_sets_time": False, "bmc_bluefield_is_secured": True, "ansible_user": "ops", "bmc_boot_seconds": 900}

@@ -1,7 +1,7 @@
 """A server under QEMU with Secure Boot on, behind the Redfish emulator of sushy-tools.
 
-It takes the place of one of the lab's nodes, and its drives are files in that node's folder. Like many servers, it
-tries the network before its disks. Simulated here are only what sushy-tools lacks: the serial, and the database `db`.
+It takes the place of one of the lab's nodes, and its drives are files in that node's folder. Simulated here are
+only what sushy-tools lacks: the serial, and the database `db`.
 """
 
 import subprocess
@@ -16,6 +16,7 @@ from sushy_tools.emulator.resources.systems import fakedriver
 from ..core import first_boot, wiring
 from ..core.common import LAB, address, ip_of, run
 from ..core.guest import QEMU
+from ..drivers.install_driver import CABLE
 
 NAME = sys.argv[1]
 FOLDER = LAB / NAME
@@ -24,7 +25,6 @@ UUID = str(uuid.uuid5(uuid.NAMESPACE_DNS, NAME))
 SYSTEM = f"/redfish/v1/Systems/{UUID}"
 DATABASES = f"{SYSTEM}/SecureBoot/SecureBootDatabases"
 _FIRMWARE = "/usr/share/OVMF/OVMF_CODE_4M.ms.fd"
-_TAP = "uefi0"
 
 
 def _drives():
@@ -35,7 +35,7 @@ def _drives():
         yield from ("-device", f"{kind},drive={serial},serial={serial},bootindex={3 + number}")
 
 
-def _qemu(disc):
+def _qemu(disc, from_network):
     argv = ["setpriv", "--pdeathsig=KILL", QEMU, "-accel", "tcg", "-machine", "q35,smm=on", "-m", "1536"]
     argv += ["-nodefaults", "-display", "none", "-monitor", "stdio", "-device", "virtio-rng-pci"]
     argv += ["-chardev", f"file,id=console,path={FOLDER}/console.log,append=on", "-serial", "chardev:console"]
@@ -43,13 +43,10 @@ def _qemu(disc):
     argv += ["-global", "driver=cfi.pflash01,property=secure,value=on"]
     argv += ["-drive", f"if=pflash,format=raw,unit=0,readonly=on,file={_FIRMWARE}"]
     argv += ["-drive", f"if=pflash,format=raw,unit=1,file={FOLDER}/variables.fd"]
-    # Or the firmware would spend minutes on IPv6 and on HTTP before it tries a disk.
     argv += ["-fw_cfg", "name=opt/org.tianocore/IPv6PXESupport,string=n"]
-    argv += ["-netdev", f"tap,id=cable,ifname={_TAP},script=no,downscript=no"]
-    argv += [
-        "-device",
-        f"virtio-net-pci,netdev=cable,mac={first_boot.mac(NAME, 'mgmt0')},romfile=,addr=0x5,bootindex=2",
-    ]
+    argv += ["-netdev", f"tap,id=cable,ifname={CABLE},script=no,downscript=no"]
+    port = f"virtio-net-pci,netdev=cable,mac={first_boot.mac(NAME, 'mgmt0')},romfile=,addr=0x5"
+    argv += ["-device", f"{port},bootindex=2" if from_network else port]
     if disc:
         argv += ["-drive", f"file={disc},id=disc,if=none,media=cdrom", "-device", "ide-cd,drive=disc,bootindex=1"]
     return [*argv, *_drives()]
@@ -67,8 +64,9 @@ class Qemu(fakedriver.FakeDriver):
     def set_power_state(self, identity, state):
         if state == "On" and not self._runs():
             _enrol_what_waits()
-            disc = self.get_boot_image(identity, "Cd")[0] if self.get_boot_device(identity) == "Cd" else None
-            Qemu.process = subprocess.Popen(_qemu(disc), stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0)
+            source = self.get_boot_device(identity)
+            argv = _qemu(self.get_boot_image(identity, "Cd")[0] if source == "Cd" else None, source == "Pxe")
+            Qemu.process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0)
         elif state == "GracefulShutdown" and self._runs():
             Qemu.process.stdin.write(b"system_powerdown\n")
         elif state == "ForceOff" and self._runs():
@@ -116,8 +114,8 @@ def _enrol_what_waits():
 
 def main():
     bridge = wiring.bridge_of(address(NAME, "mgmt0").gateway)
-    subprocess.run(["ip", "link", "delete", _TAP], check=False)
-    wiring.ip(None, f"tuntap add {_TAP} mode tap", f"link set {_TAP} up master {bridge}")
+    subprocess.run(["ip", "link", "delete", CABLE], check=False)
+    wiring.ip(None, f"tuntap add {CABLE} mode tap", f"link set {CABLE} up master {bridge}")
     fakedriver.FakeDriver = Qemu
     system = {"uuid": UUID, "name": NAME, "power_state": "Off", "nics": []}
     settings = {"FAKE_DRIVER": True, "FAKE_SYSTEMS": [system], "STATE_DIR": str(FOLDER / "sushy")}

@@ -8,7 +8,7 @@ import yaml
 
 from plugins.plugin_utils.downloads import table
 from plugins.plugin_utils.rendering.role import RenderError
-from plugins.plugin_utils.reports import source_requests
+from plugins.plugin_utils.reports import image_recipes, source_requests
 from plugins.plugin_utils.schema.problems import SpecError
 from plugins.plugin_utils.variables import groups as variables
 from tests.support.helpers import design, files_of, options_of
@@ -77,6 +77,15 @@ def test_every_default_image_chart_and_file_is_in_the_table_with_its_checksum():
     assert {(file.url, file.sha256) for file in each("files")} == {(file.address, file.sha256) for file in table.FILES}
     containerd = files_of(design(scheduler="kubernetes"), "t-gpu0001", "kubernetes")["etc/containerd/config.toml"]
     assert any(f'sandbox_image = "{known.address}"' in containerd for known in table.IMAGES)
+
+
+def test_a_replacement_gets_the_first_image_although_the_cluster_now_knows_its_exact_versions():
+    plan = design(bare_metal=True)
+    host = {role: options_of(plan, "t-gpu0001", role) for role in ("repositories", "slurm")}
+    host["repositories"] = source_requests.with_distribution(host["repositories"])
+    first = image_recipes.of_server(host, {})
+    assert image_recipes.of_server(host, {"slurm": "26.05.4-nebius-1", "pyxis": "26.05.4-nebius-1-0.24.0-1"}) == first
+    assert "25.11.5-1" in str(image_recipes.of_server(host, {"slurm": "25.11.5-1"}))
 
 
 def test_the_dcgm_exporter_was_made_for_the_default_dcgm():

@@ -40,11 +40,12 @@ def test_a_drive_that_cannot_be_read_is_not_verified(tmp_path):
 def nvme(tool, tmp_path, disk):
     """A drive with these fields in its Identify Controller structure. Returns it, and the commands that erase."""
 
-    def make(sanicap=0, oacs=0, fna=0, unallocated=0, sstat=1):
+    def make(sanicap=0, oacs=0, fna=0, unallocated=0, sstat=1, namespaces=1):
         identity = bytearray(4096)
         identity[328], identity[256], identity[524], identity[300] = sanicap, oacs, fna, unallocated
         (tmp_path / "id-ctrl").write_bytes(identity)
         (tmp_path / "sanitize-log").write_bytes(bytes([255, 255, sstat, 1]))
+        (tmp_path / "list-ns").write_text("".join(f"[{index:4}]:{index + 1:#x}\n" for index in range(namespaces)))
         wipe = f"head -c {SIZE} /dev/zero > {path}"
         tool("nvme", f'if [ -e "{tmp_path}/$1" ]; then cat "{tmp_path}/$1"; else {wipe}; fi')
         tool("blkdiscard", wipe)
@@ -59,8 +60,8 @@ def nvme(tool, tmp_path, disk):
     [
         ({"sanicap": 0b111, "oacs": 2, "fna": 4}, "sanitize nvme0 --sanact=4", "purge"),
         ({"sanicap": 0b110, "oacs": 2, "fna": 4}, "sanitize nvme0 --sanact=2", "purge"),
-        ({"sanicap": 0b100, "unallocated": 1}, "sanitize nvme0 --sanact=3", "purge"),
-        ({"oacs": 2, "fna": 4}, "--ses=2", "purge"),
+        ({"sanicap": 0b100, "unallocated": 1}, "sanitize nvme0 --sanact=3 --owpass=1", "purge"),
+        ({"oacs": 0b1010, "fna": 4}, "--ses=2", "purge"),
         ({"oacs": 2, "fna": 3}, "--ses=1", "clear"),
         ({"oacs": 0b101, "fna": 4}, "--zeroout", "clear"),
     ],
@@ -68,13 +69,14 @@ def nvme(tool, tmp_path, disk):
 def test_an_nvme_drive_gets_the_strongest_method_that_it_reports(nvme, tool, fields, command, level):
     result = erasure.erase(nvme(**fields))
     assert (result["level"], result["fault"]) == (level, None)
-    (erasing,) = (call for call in tool.calls() if "binary" not in call)
+    (erasing,) = (call for call in tool.calls() if "binary" not in call and "list-ns" not in call)
     assert command in erasing
 
 
 def test_a_failed_sanitize_and_space_that_no_command_reaches_are_faults(nvme):
     assert "sanitize log has the status 3" in erasure.erase(nvme(sanicap=1, sstat=3))["fault"]
-    assert "outside its namespaces" in erasure.erase(nvme(oacs=2, fna=4, unallocated=1))["fault"]
+    for hidden in ({"unallocated": 1}, {"namespaces": 2}):
+        assert "outside its attached namespaces" in erasure.erase(nvme(oacs=0b1010, fna=4, **hidden))["fault"]
 
 
 @pytest.mark.parametrize(

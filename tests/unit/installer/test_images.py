@@ -31,6 +31,14 @@ def test_a_private_key_of_an_unknown_package_is_refused(tmp_path):
         server_image.scrub(tmp_path)
 
 
+def test_a_module_that_dkms_has_only_added_is_refused(tmp_path):
+    put(tmp_path, "var/lib/dkms/mok.pub"), put(tmp_path, "var/lib/dkms/nvidia/595/source")
+    with pytest.raises(NodeError, match="nvidia"):
+        server_image.require_built_modules(tmp_path)
+    (tmp_path / "var/lib/dkms/nvidia/kernel-6.8.0-x86_64").symlink_to("595")
+    server_image.require_built_modules(tmp_path)
+
+
 def test_an_image_is_kept_whole_or_not_at_all_and_never_replaced(tmp_path, monkeypatch):
     monkeypatch.setattr(store, "FOLDER", tmp_path)
 

@@ -14,7 +14,8 @@ ONE = "t-gpu0001"
 
 def server(fault=None, time="2027-01-01T00:00:00Z", model="M"):
     drive = {"serial": "D1", "model": model, "bytes": 10**12, "method": "m", "level": "purge", "samples": 256}
-    return {"time": time, "by": "kim", "serial": "S", "drives": [drive | {"fault": fault}], "removed": [], "faults": []}
+    drives = {"drives": [drive | {"fault": fault}], "drives_listed_by_bmc": 1}
+    return {"time": time, "by": "kim", "serial": "S", "removed": [], "faults": []} | drives
 
 
 SERVERS = dict.fromkeys(erasure.servers_of(PLAN), server())
@@ -41,6 +42,18 @@ def test_a_rerun_keeps_it_and_a_server_that_has_run_since_leaves_it():
     standing = {name: own for name, own in SERVERS.items() if name != ONE}
     later = erasure.amended(PLAN, PASSED, standing, {}, {})
     assert (later["verdict"], later["others"], later["not_erased"][0]) == ("incomplete", {}, ONE)
+
+
+def test_a_failed_attempt_outweighs_an_older_erasure_until_another_one_ends():
+    failure = server() | {"drives": [], "faults": ["The BMC gives no answer."]}
+    failed = erasure.amended(PLAN, PASSED, SERVERS, {ONE: failure}, {})
+    assert failed["verdict"] == erasure.amended(PLAN, failed, SERVERS, {}, {})["verdict"] == "fail"
+    assert erasure.amended(PLAN, failed, SERVERS, {ONE: None}, OTHERS) == PASSED
+
+
+def test_it_says_where_no_bmc_has_confirmed_the_drives():
+    certificate = erasure.make(PLAN, SERVERS | {ONE: server() | {"drives_listed_by_bmc": 0}}, OTHERS)
+    assert f"goes unnoticed: {ONE}\n" in erasure.text(certificate)
 
 
 def test_the_last_contracts_certificate_is_kept():
