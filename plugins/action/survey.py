@@ -16,6 +16,10 @@ from ..plugin_utils.run.task_vars import TaskVars
 
 ARGUMENTS = {"roles": {"type": "list", "elements": "str", "required": True, "choices": list(role_steps.OF_ROLE)}}
 
+# Ansible imports an action before it forks for each host.
+for _name in role_steps.OF_ROLE:
+    roles.compile_ahead(_name, every_file=True)
+
 
 def _not_in_order(why: object) -> Outcome:
     """The roles' own tasks then meet the same trouble, and report it in its place."""

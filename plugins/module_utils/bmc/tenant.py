@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from ..core.errors import NodeError
@@ -54,12 +55,18 @@ def steps(system: System, params: Params) -> Iterator[Step]:
                 yield f"the log {log.get('Id')}", partial(bmc.send, "POST", action["target"], {})
 
 
+def _drives(system: System) -> Iterator[Page]:
+    """Some BMCs answer with an error, at least while the server is off. The certificate then says so."""
+    with suppress(RefusedError):
+        for controller in system.bmc.members(system.page.get("Storage")):
+            yield from map(system.bmc.find, controller.get("Drives") or ())
+
+
 def listed_drives(system: System) -> dict[str, str]:
     """The name of each drive that the BMC knows, by its serial."""
     found = {}
-    for controller in system.bmc.members(system.page.get("Storage")):
-        for drive in map(system.bmc.find, controller.get("Drives") or ()):
-            serial = str(drive.get("SerialNumber") or "").strip()
-            if serial and (drive.get("Status") or {}).get("State") != "Absent":
-                found[serial] = str(drive.get("Name") or drive.get("Id"))
+    for drive in _drives(system):
+        serial = str(drive.get("SerialNumber") or "").strip()
+        if serial and (drive.get("Status") or {}).get("State") != "Absent":
+            found[serial] = str(drive.get("Name") or drive.get("Id"))
     return found

@@ -294,10 +294,12 @@ def load(name: str) -> Role:
     )
 
 
-def compile_ahead(name: str) -> list[object]:
+def compile_ahead(name: str, *, every_file: bool = False) -> list[object]:
     """Fills a role's cached properties in Ansible's main process, so that no forked worker has to."""
     role = load(name)
     compiled: list[object] = [(rule.compiled, rule.inputs) for rule in role.rules]
     if role.wanted:
         compiled.append(role.wanted.compiled)
+    if every_file:
+        compiled += [(template.compiled, template.inputs) for template in role.templates]
     return compiled
