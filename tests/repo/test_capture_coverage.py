@@ -32,6 +32,12 @@ EXCUSED = {
         telemetry.collectors._expiry telemetry.collectors._room telemetry_room.check
         scheduler.kubernetes.manifests.drifted scheduler.slurm.partitions.compare system.nftables.differences
     """,
+    "It runs in the installer or in the build of an image, and never on a built device.": """
+        imaging.boot_files._keep_needed_drivers imaging.bootstrap.packages imaging.fill._disable_services_of
+        imaging.server_image._signed_modules installer.boot_disks._contents_of_part
+        installer.erase_methods._ata_sanitize installer.erase_methods._has_hidden_space
+        installer.erase_methods._nvme_page installer.erase_methods.of_sata_or_sas
+    """,
     "It asks the controller or a repository, and no device.": """
         sources.apt_root.AptRoot sources.apt_root._machine_settings system.host_keys._scan system.host_keys._settings
     """,

@@ -79,7 +79,6 @@ def test_certificates_are_renewed_on_one_member_at_a_time_that_knows_the_others(
         ("restart", "reboot", {}),
         ("power", "bmc", {}),
         ("install", "bmc", {"step": "install"}),
-        ("erase", "bmc", {"step": "erase"}),
     ],
 )
 def test_a_node_is_drained_and_its_jobs_are_waited_for_before_it_is_disturbed(name, action, arguments):
@@ -154,6 +153,14 @@ def test_a_node_stays_drained_while_it_is_off(power, resumes):
 def test_erase_takes_named_servers_and_the_clusters_name(given, refused):
     guard = Playbook("erase").guard("This erases what is on a device")
     assert guard.refuses(groups=GROUPS, railyard_cluster="t", **given) == refused
+
+
+def test_all_nodes_are_drained_before_the_first_is_erased():
+    erase = Playbook("erase")
+    drain = erase.last("drain")
+    assert erase.are_in_order(drain, erase.first("bmc", step="erase"))
+    assert drain.play["any_errors_fatal"] and "serial" not in drain.play
+    assert drain.runs(railyard_login=IN_SERVICE, railyard_roles=["drain"], drain_options={})
 
 
 def test_a_control_node_is_not_reinstalled_while_another_is_away():

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 import pytest
 
 from plugins.module_utils.bmc.boot import boot_once
-from tests.lab.core.common import LAB
+from plugins.plugin_utils.reports import erasure
+from tests.lab.core.common import LAB, design
 from tests.lab.drivers.driver import eventually, on
 from tests.lab.drivers.install_driver import (
     MEBIBYTES,
@@ -25,6 +26,7 @@ from tests.lab.drivers.install_driver import (
 )
 from tests.lab.services import image_mirror
 
+LEAF = "lab-fe-leaf001"
 MARKER = b"The customer's thesis, 7f3a9c."
 
 
@@ -159,3 +161,19 @@ def test_erase_leaves_no_trace_and_certifies_each_drive(tmp_path):
     }
     assert (certificate["verdict"], handover.exists()) == ("incomplete", False)
     assert run("erase", **options).count("changed") == {}
+
+
+def test_the_switches_and_the_services_host_follow_once_every_server_is_erased(tmp_path):
+    """The other servers are containers, so they get copies of the guest's record."""
+    records = "/var/lib/railyard/bmc"
+    for name in set(erasure.servers_of(design())) - {SERVER}:
+        on(SERVICES, f"cp {records}/{SERVER}.json {records}/{name}.json")
+    for name in (SERVICES, LEAF):
+        on(name, "logger theirs; echo theirs | tee /var/log/old.log.1 > /var/log/current.log")
+
+    run("erase", limit=f"{SERVICES},{LEAF}", railyard_output=str(tmp_path))
+    for name in (SERVICES, LEAF):
+        assert on(name, "grep -rlx theirs /var/log; journalctl --output=cat | grep -x theirs; true") == ""
+    assert '"erase"' in on(SERVICES, "cat /var/log/railyard/audit.jsonl")
+    certificate = json.loads((tmp_path / "certificate.json").read_bytes())
+    assert {name: own["faults"] for name, own in certificate["others"].items()} == {SERVICES: [], LEAF: []}
