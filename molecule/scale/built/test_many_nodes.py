@@ -1,5 +1,7 @@
 """It has a lab of its own, with the 32 nodes of inventories/lab/scale.yml."""
 
+import os
+
 from tests.lab.core.common import nodes
 from tests.lab.drivers.driver import in_slices, our_files, play, reviewed_files
 
@@ -14,8 +16,13 @@ def test_four_slices_build_every_node_once():
     assert sorted(built) == NAMES
 
 
-def test_one_run_finds_nothing_to_change():
+def test_one_run_finds_nothing_to_change(capsys):
+    """It also prints the run's cost, for the figures."""
+    before = os.times()
     run = play("nodes")
+    user, system, elapsed = (now - then for now, then in zip(os.times()[2:], before[2:], strict=True))
+    with capsys.disabled():
+        print(f" {elapsed:.0f} s, and {user + system:.0f} CPU-s on the controller")
     assert run.says("32 of 32 hosts: 32 ok")
     assert run.says("Of 33 hosts, 0 changed and 0 failed.")  # With the router that the gate runs for.
 
