@@ -92,11 +92,12 @@ def our_files(name):
 
 
 def reviewed_files(bundle, name):
-    """Likewise, as the bundle has them."""
+    """Likewise, as the bundle has them for a node or a switch."""
     files = {f"/{path}": text for path, text in tree(bundle / "configs" / name).items()}
     files.pop("/etc/railyard/bmc.yml", None)  # That one is for its BMC.
     if not device(name).is_switch:
-        files |= {f"/usr/local/lib/railyard/{path}": text for path, text in tree(bundle / "programs").items()}
+        programs = {path: text for path, text in tree(bundle / "programs").items() if not path.startswith("installer/")}
+        files |= {f"/usr/local/lib/railyard/{path}": text for path, text in programs.items()}
     return {path: sha256(text).hexdigest() for path, text in files.items()}
 
 
