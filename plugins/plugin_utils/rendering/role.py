@@ -260,8 +260,12 @@ def _with_imports(modules: list[str]) -> set[str]:
     return found
 
 
-@cache
 def load(name: str) -> Role:
+    return _load(str(name))  # To the cache, one of Ansible's tagged strings would be another key.
+
+
+@cache
+def _load(name: str) -> Role:
     if name not in names():
         raise RenderError(f"{name!r} is not a role of railyard.cluster. Fix: use one of {', '.join(names())}.")
     root = ROLES / name
