@@ -9,7 +9,7 @@
   run_once: true
   vars:
     railyard_blank: >-
-      {{ ansible_play_hosts if railyard_reinstall | default(false) | bool or railyard_replacing | default(false) | bool
+      {{ ansible_play_hosts if railyard_reinstall | default(false) | bool
          else ansible_play_hosts | map('extract', hostvars) | rejectattr('railyard_login.boot_id', 'defined')
          | map(attribute='inventory_hostname') }}
   block:
