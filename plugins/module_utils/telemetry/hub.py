@@ -32,7 +32,7 @@ _QUARANTINE_KEY = "quarantine of "
 
 # A device's sample has no time of its own, and never has the name of one that the hub or another source gives.
 _SAMPLE = r"^railyard_(?:{prefixes})_\w+\{{.*\}} [\w.+-]+\n"
-_DEVICE_PREFIXES = "collector|port|rdma|bgp|bfd|rpki|certificate|storage"
+_DEVICE_PREFIXES = "collector|port|rdma|bgp|bfd|rpki|certificate|storage|mirror"
 _HEALTH_SAMPLES = re.compile(_SAMPLE.format(prefixes="health|nvme"), re.MULTILINE)
 _DEVICE_SAMPLES = re.compile(_SAMPLE.format(prefixes=_DEVICE_PREFIXES), re.MULTILINE)
 _CONTROL_SAMPLES = re.compile(_SAMPLE.format(prefixes=f"{_DEVICE_PREFIXES}|scheduler"), re.MULTILINE)
