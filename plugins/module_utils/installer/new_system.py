@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from hashlib import sha256
 from http.client import HTTPException
 from pathlib import Path
-from urllib.request import urlopen
+from urllib.request import build_opener
 
 from ..core import commands
 from ..core.errors import NodeError
@@ -24,7 +24,7 @@ _SECONDS = 3600
 def _download(url: str) -> str:
     """Returns the checksum of what has arrived."""
     checksum = sha256()
-    with urlopen(url, timeout=120) as answer, open(ARCHIVE, "wb") as file:
+    with build_opener().open(url, timeout=120) as answer, open(ARCHIVE, "wb") as file:
         while block := answer.read(1 << 20):
             checksum.update(block)
             file.write(block)
