@@ -128,7 +128,7 @@ def test_it_boots_without_its_first_disk_also_after_a_stray_network_boot():
     finally:
         aside.rename(drive("BOOT1"))
     assert "SecureBoot enabled" in state
-    assert (state.count("[_U]"), state.split()[-2:]) == (2, ["1", "1"])
+    assert (state.count("[2/1]"), state.split()[-2:]) == (2, ["1", "1"])
 
 
 def test_a_disk_with_a_system_is_refused_also_from_a_virtual_cd():
@@ -173,7 +173,7 @@ def test_the_switches_and_the_services_host_follow_once_every_server_is_erased(t
 
     run("erase", limit=f"{SERVICES},{LEAF}", railyard_output=str(tmp_path))
     for name in (SERVICES, LEAF):
-        assert on(name, "grep -rlx theirs /var/log; journalctl --output=cat | grep -x theirs; true") == ""
+        assert on(name, "grep -rlx theirs /var/log || journalctl --output=cat | grep -x theirs || true") == ""
     assert '"erase"' in on(SERVICES, "cat /var/log/railyard/audit.jsonl")
     certificate = json.loads((tmp_path / "certificate.json").read_bytes())
     assert {name: own["faults"] for name, own in certificate["others"].items()} == {SERVICES: [], LEAF: []}

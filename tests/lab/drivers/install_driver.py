@@ -17,6 +17,7 @@ CABLE = "uefi0"
 MEBIBYTES = {"BOOT1": 3072, "BOOT2": 3072, "DATA3": 4096, "SATA4": 64}  # By serial.
 # The emulator has no time servers and no BlueField, and an image has no account but the admins'.
 VARIABLES = {"bmc_sets_time": False, "bmc_bluefield_is_secured": True, "ansible_user": "ops", "bmc_boot_seconds": 900}
+VARIABLES["ansible_timeout"] = 120  # An emulated guest is slow to answer.
 # The guest has none of the design's cards.
 STAGES = ("preflight", "sources", "base", "nics", "gpus", "networks", "restart", "storage", "slurm", "health")
 
