@@ -96,10 +96,10 @@ def test_a_handover_refuses_a_shared_password_another_account_and_a_card_without
 def test_the_customer_leaves_the_card_and_one_with_a_system_of_its_own_is_a_fault(take, card, monkeypatch):
     server = mocks.Standard()
     take(server, "configure", **WITH_CARD)
-    theirs = add_account(card, 5, "theirs")
+    theirs = add_account(card, 5, "theirs", Enabled=False)
     monkeypatch.setitem(bmc_actions.STEPS, "erase", lambda own, _: {"removed": bluefield.remove_tenant(own.params)})
     assert take(server, "erase", **WITH_CARD)["removed"] == ["the account theirs of the BlueField"]
-    assert not theirs["Enabled"]
+    assert theirs not in card.pages.values()
     card.mode["Mode"] = "DpuMode"
     with pytest.raises(NodeError, match="its own drives may hold data"):
         take(server, "erase", **WITH_CARD)

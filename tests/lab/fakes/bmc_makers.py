@@ -304,6 +304,10 @@ class Standard:
             return self.upload(body, headers)
         if method == "PATCH":
             return self.patch(path, json.loads(body), headers)
+        if method == "DELETE":
+            del self.pages[path]
+            self.pages[path.rpartition("/")[0]]["Members"].remove(link(path))
+            return DONE
         return self.post(path, json.loads(body))
 
 
