@@ -1,6 +1,7 @@
 """From a fault to a release, under the real Slurm. The tests follow one another."""
 
 import json
+from datetime import datetime, timedelta
 import re
 
 import pytest
@@ -112,7 +113,12 @@ def test_the_history_has_the_incident_and_the_month(tmp_path):
     assert timeline.says("postmortem 7.0 d")
     assert happened(step="postmortem", incident=opened["incident"])[-1]["by"].count(", logged in as ") == 1
     month = json.loads(by_command(tmp_path, "history", "--json").stdout)
-    assert month["nodes"][GPU]["available"] != 1  # The month ends at the hub's last record, so it may be unknown.
+    hours = month["nodes"][GPU]["hours"]
+    span = datetime.fromisoformat(month["end"]) - datetime.fromisoformat(month["start"])
+    assert sum(hours.values()) == pytest.approx(span / timedelta(hours=1), abs=0.001)
+    # The month ends at the hub's last record of its own time, which may be older than the incident.
+    if opened["incident"] in [each["number"] for each in month["incidents"]]:
+        assert hours["quarantined"] > 0
     on(SERVICES, "systemctl restart railyard-hub")
     eventually(lambda: on(SERVICES, "grep -q postmortem /var/backups/railyard-history/*.jsonl"))
 
