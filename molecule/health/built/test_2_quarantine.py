@@ -1,8 +1,8 @@
 """From a fault to a release, under the real Slurm. The tests follow one another."""
 
 import json
-from datetime import datetime, timedelta
 import re
+from datetime import datetime, timedelta
 
 import pytest
 
