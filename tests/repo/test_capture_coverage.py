@@ -34,7 +34,7 @@ EXCUSED = {
     """,
     "It runs in the installer or in the build of an image, and never on a built device.": """
         imaging.boot_files._keep_needed_drivers imaging.bootstrap.packages imaging.fill._disable_services_of
-        imaging.server_image._signed_modules installer.boot_disks._contents_of_part
+        imaging.server_image._signed_modules installer.boot_disks._contents_of_part installer.boot_disks._wipe
         installer.erase_methods._ata_sanitize installer.erase_methods._has_hidden_space
         installer.erase_methods._nvme_page installer.erase_methods.of_sata_or_sas
     """,

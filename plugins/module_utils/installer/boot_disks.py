@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core import commands, files
+from ..core.results import verdict
 from . import block_devices, job
 from .block_devices import BlockDevice
 from .job import RefusalError, Server
@@ -94,12 +95,23 @@ def choose(server: Server, least_gb: int, *, may_erase: bool) -> Choice:
     return Choice([name, second], [])
 
 
+def _wipe(disk: BlockDevice) -> None:
+    def faults() -> list[str]:
+        """udev opens each partition that has changed, and the kernel cannot drop one that is open."""
+        commands.run(["udevadm", "settle"])
+        done = commands.run_unchecked(["blockdev", "--rereadpt", str(disk.path)])
+        return [done.stderr] if done.returncode else []
+
+    commands.run(["wipefs", "--all", "--force", *map(str, disk.partitions()), str(disk.path)])
+    verdict(f"The kernel keeps the old partitions of {disk.name}", commands.wait_until_ok(faults, 60))
+
+
 def lay_out(names: Sequence[str]) -> str:
     """Makes the partitions, the mirrors and the file systems. Returns their lines for /etc/fstab."""
     disks = list(map(BlockDevice, names))
+    commands.run(["mdadm", "--stop", "--scan"])
     for disk in disks:
-        commands.run(["wipefs", "--all", "--force", *map(str, disk.partitions()), str(disk.path)])
-        commands.run(["blockdev", "--rereadpt", str(disk.path)])
+        _wipe(disk)
     WORK.mkdir(exist_ok=True)
     (WORK / "layout").write_text(_MIRROR if len(disks) > 1 else _ONE_DISK)
     files.write(WORK / "mdadm", _MDADM, mode=0o755)
