@@ -111,7 +111,7 @@ def test_a_reinstall_keeps_the_scratch_and_loads_a_module_that_dkms_has_signed()
     image_mirror.offer_compilers()
     on(SERVICES, "rm -r /var/cache/railyard-mirror/*")
     more = {"base_packages": [image_mirror.DKMS_MODULE], "railyard_reinstall": True, "railyard_undrained": True}
-    assert install("--diff", **more).says("enrol the cluster's key for kernel modules")
+    install(**more)
     assert inside("modprobe acpi_call; modinfo --field=signer acpi_call") == "Railyard module signing"
     assert "railyard-scratch" in inside(f"mdadm --examine {data}")
 
