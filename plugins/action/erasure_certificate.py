@@ -37,16 +37,16 @@ class ActionModule(Action):
         """From the registered results: each server's failure or None, and the other devices."""
         servers = erasure.servers_of(design_in(variables))
         by = operator.operator_name(variables, self.templar)
-        failed: dict[str, Erasure | None] = {}
+        attempts: dict[str, Erasure | None] = {}
         others = {}
         for host in hosts:
             own = variables["hostvars"].raw_get(host)
             faults = [str(own.get("railyard_failure") or "It gave no answer.")]
             if "erasure" in own.get("railyard_erased", {}) and not own.get("railyard_failure"):
-                failed[host] = None
+                attempts[host] = None
             elif host in servers:
                 serial = own.get("railyard_identity", {}).get("serial", "")
-                failed[host] = Erasure(
+                attempts[host] = Erasure(
                     time=json_files.now(),
                     by=by,
                     serial=serial,
@@ -58,7 +58,7 @@ class ActionModule(Action):
             else:
                 removed = own.get("railyard_emptied", {}).get("actions", [])
                 others[host] = Other(time=json_files.now(), by=by, removed=removed, faults=[] if removed else faults)
-        return failed, others
+        return attempts, others
 
     def act(self, variables: TaskVars) -> Outcome:
         args = self.arguments(ARGUMENTS)

@@ -12,7 +12,7 @@ from pathlib import Path
 from ..core import commands, files
 from ..core.errors import NodeError
 from ..hardware import ethernet, nvidia_smi, nvme, pci, places
-from ..installer.job import IMAGE_RECORD
+from ..installer.job import IMAGE_FORMAT, IMAGE_RECORD
 
 DMI = Path("/sys/class/dmi/id")
 Part = dict[str, str | None]
@@ -154,5 +154,5 @@ def image() -> list[Part]:
     """The image that this server was installed from, if it was."""
     if not IMAGE_RECORD.exists():
         return []
-    with files.read_record(IMAGE_RECORD, 1, fix="restore it") as record:
+    with files.read_record(IMAGE_RECORD, IMAGE_FORMAT, fix="restore it") as record:
         return [{"slot": "system", "model": record["id"], "part": record["sha256"], "firmware": None}]

@@ -8,9 +8,8 @@ import uuid
 from pathlib import Path
 
 from ..core import commands
-from .job import IMAGE_RECORD, Job
+from .job import IMAGE_FORMAT, IMAGE_RECORD, Job
 
-IMAGE_FORMAT = 1
 _KEY_FILES = "AuthorizedKeysFile .ssh/authorized_keys /etc/ssh/authorized_keys/%u\n"
 
 

@@ -13,6 +13,7 @@ from ..core.errors import NodeError
 
 FILE = "job.json"
 IMAGE_RECORD = Path("/etc/railyard/image.json")  # On an installed server.
+IMAGE_FORMAT = 1
 
 # The installer reports a step by asking for /progress/STEP, and a step's details for /progress/STEP/DETAILS.
 BOOTED = "booted"

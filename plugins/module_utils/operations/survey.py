@@ -83,10 +83,8 @@ class _Survey:
 
     def _needs_info(self, arguments: Arguments) -> Result:
         result = needs.describe(arguments["planned"])
-        if result["holds"]:
-            raise NodeError(
-                "it is drained"
-            )  # The restart stage says by whom, and finishes a restart that was cut short.
+        if result["holds"]:  # The restart stage says by whom, and finishes a restart that was cut short.
+            raise NodeError("it is drained")
         return result
 
     def _nic_firmware(self, arguments: Arguments) -> Result:
