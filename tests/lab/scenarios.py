@@ -24,6 +24,7 @@ class Scenario:
     spec: str = "cluster"  # Its lab, in inventories/lab.
     needs: tuple[str, ...] = ("build",)  # The lab's commands that run before it.
     long_needs: tuple[str, ...] = ()  # Those that only its long tests need.
+    long_spoils_lab: bool = False  # Its long tests leave a lab that no other scenario can use.
 
 
 # Building a lab takes minutes, so those of each of these two lists share one when they run in this order.
@@ -42,14 +43,16 @@ SHARING = (
 )
 WITH_SPARE = (
     Scenario("tenant", spec="repair", needs=("build", "directory")),
-    Scenario("repair", spec="repair", needs=("build",), long_needs=("kubernetes",)),
+    Scenario("repair", spec="repair", long_needs=("kubernetes",), long_spoils_lab=True),
+    Scenario("lifecycle", spec="repair", needs=("build", "images")),
 )
-ALONE = (
-    Scenario("existing_site", spec="existing-site", needs=()),
-    Scenario("lifecycle", spec="repair", needs=("build", "images")),  # `repair` leaves its nodes in quarantine.
-)
-USUAL = (*SHARING, *ALONE, *WITH_SPARE)
+# `make test` runs its other checks beside the first scenarios, and those with a spare wait the most.
+USUAL = (*WITH_SPARE, Scenario("existing_site", spec="existing-site", needs=()), *SHARING)
 ALL = {scenario.name: scenario for scenario in (*USUAL, Scenario("scale", spec="scale", needs=()))}
+
+
+def with_long_tests():
+    return os.environ.get("LAB_TESTS", "not long") != "not long"
 
 
 def by_lab(scenarios):
@@ -60,12 +63,18 @@ def by_lab(scenarios):
     """
     groups = []
     for scenario in scenarios:
-        joined = (*groups[-1], scenario) if groups else ()
-        if joined and joined in (SHARING[: len(joined)], WITH_SPARE[: len(joined)]):
+        if groups and _can_follow(groups[-1], scenario):
             groups[-1].append(scenario)
         else:
             groups.append([scenario])
     return groups
+
+
+def _can_follow(earlier, scenario):
+    if with_long_tests() and earlier[-1].long_spoils_lab:
+        return False
+    joined = (*earlier, scenario)
+    return joined in (SHARING[: len(joined)], WITH_SPARE[: len(joined)])
 
 
 def run(names):
@@ -91,8 +100,7 @@ def _run_on_new_lab(group):
 
 def _run_scenario(scenario):
     started = time.monotonic()
-    is_long = os.environ.get("LAB_TESTS", "not long") != "not long"
-    for command in (*scenario.needs, *(scenario.long_needs if is_long else ())):
+    for command in (*scenario.needs, *(scenario.long_needs if with_long_tests() else ())):
         _lab(scenario, command)
     molecule = ("molecule", "--base-config", "molecule/default/molecule.yml")
     _lab(scenario, "run", *molecule, "test", "--no-command-borders", "--scenario-name", scenario.name)

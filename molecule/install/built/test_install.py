@@ -141,6 +141,7 @@ def test_a_disk_with_a_system_is_refused_also_from_a_virtual_cd():
     assert drive("BOOT2").stat().st_mtime_ns == before
 
 
+@pytest.mark.long
 def test_erase_leaves_no_trace_and_certifies_each_drive(tmp_path):
     system().power_off(0)
     for serial, size in MEBIBYTES.items():
@@ -165,6 +166,7 @@ def test_erase_leaves_no_trace_and_certifies_each_drive(tmp_path):
     assert run("erase", **options).count("changed") == {}
 
 
+@pytest.mark.long
 def test_the_switches_and_the_services_host_follow_once_every_server_is_erased(tmp_path):
     """The other servers are containers, so they get copies of the guest's record."""
     records = "/var/lib/railyard/bmc"

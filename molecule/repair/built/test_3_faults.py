@@ -65,6 +65,7 @@ def test_the_statement_has_that_job_and_its_incident(kind, tmp_path):
     assert statement["availability"]["delivered_gpu_hours"] > 0
 
 
+@pytest.mark.long
 def test_a_node_under_a_persons_drain_is_left_alone(kind):
     before = (steps(OTHER), boot_id(OTHER))
     kind.drain(OTHER)
@@ -73,6 +74,7 @@ def test_a_node_under_a_persons_drain_is_left_alone(kind):
     assert (steps(OTHER), boot_id(OTHER)) == before
 
 
+@pytest.mark.long
 def test_a_fault_that_survives_the_ladder_ends_in_a_work_order(kind):
     on(SERVICES, f"rm -rf {ORDERS}")
     kind.resume(OTHER)
@@ -89,6 +91,7 @@ def test_a_fault_that_survives_the_ladder_ends_in_a_work_order(kind):
     assert "quarantine" in holds(OTHER)
 
 
+@pytest.mark.long
 def test_a_storm_trips_the_breaker_and_stops_the_repairs(kind):
     before = (history(kind="repair", node=SPARE), boot_id(SPARE))
     log_xid(GPU, 119)
