@@ -3,6 +3,7 @@
 import json
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from tests.support.helpers import ANSWERING, ROOT, design, spec_text
 
@@ -10,6 +11,7 @@ from . import release
 from .measuring import cost, report
 
 FEW, MANY = 4, 20
+ROUNDS = 3
 
 
 def _site(folder, root, nodes, hosts, *options):
@@ -42,8 +44,10 @@ def rerunning():
 
 
 def scaling():
+    """Medians, since one difference between two runs varies by a third."""
     with tempfile.TemporaryDirectory() as folder:
-        few, many = _a_host(folder, ROOT, 64), _a_host(folder, ROOT, 2880)
+        rounds = [(_a_host(folder, ROOT, 64), _a_host(folder, ROOT, 2880)) for _ in range(ROUNDS)]
+    few, many = map(median, zip(*rounds, strict=True))
     yield report("A run of site with 64 nodes in the inventory, CPU-ms a host", few)
     yield report("A run of site with 2,880 nodes in the inventory, CPU-ms a host", many)
     yield report("  times as much as with 64", many / few, 1.5)
