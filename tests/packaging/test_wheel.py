@@ -27,7 +27,7 @@ def run(venv, home, *argv):
     done = subprocess.run(
         [program, *argv[1:]], input="", capture_output=True, text=True, cwd=home, env=env, check=False
     )
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout + done.stderr
     return done.stdout
 
 

@@ -20,7 +20,7 @@ from typing import TextIO
 
 from ansible import constants
 
-from . import events
+from . import ANSIBLES_OWN_WARNING, events
 from .events import Event
 from .invocation import COLLECTION, SPEC, Invocation, UsageError
 from .progress import Progress
@@ -53,6 +53,7 @@ def _environment(invocation: Invocation, events_file: Path) -> dict[str, str]:
         "ANSIBLE_NOCOLOR": "1",
         "ANSIBLE_FORCE_COLOR": "0",
         "PYTHONUNBUFFERED": "1",
+        "PYTHONWARNINGS": os.environ.get("PYTHONWARNINGS") or f"ignore:{ANSIBLES_OWN_WARNING}",
         events.FILE_VARIABLE: str(events_file),
     }
     if constants.CONFIG_FILE is None:
