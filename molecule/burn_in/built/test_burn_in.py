@@ -71,7 +71,7 @@ def test_a_slow_rail_is_named_with_its_cable_and_a_retest_borrows_a_partner(fold
         ("nvlink-down", "HW-4", "17 links are up on GPU 3, not 18", "Link 5: <inactive>"),
         ("missing-gpu", "HW-4", "is missing or cannot be read", "pci.bus_id"),
         ("wrong-values", "HW-1", "it computed wrong values", " 4096"),
-        ("hang", "HW-1", "it hung, and was ended", "# it hung"),
+        pytest.param("hang", "HW-1", "it hung, and was ended", "# it hung", marks=pytest.mark.long),
     ],
 )
 def test_a_fault_of_the_node_quarantines_it_alone(folder, fault, test, words, line):
@@ -81,6 +81,7 @@ def test_a_fault_of_the_node_quarantines_it_alone(folder, fault, test, words, li
     only_it_is_blamed(folder, words, line)
 
 
+@pytest.mark.long
 def test_a_soak_outlives_the_playbook_and_an_xid_ends_it(folder):
     long = {"folder": folder, "limit": GPU, "tests": ["HW-5"], "soak_hours": 0.1}
     assert burn_in(again=True, wait=False, **long).says("1 nodes are soaking")

@@ -5,8 +5,9 @@ import pytest
 from tests.lab.drivers.driver import on
 from tests.lab.drivers.edge_driver import EDGE1, EDGE2, run
 
+pytestmark = pytest.mark.long
 
-@pytest.mark.long
+
 def test_what_was_typed_into_one_router_is_found():
     on(EDGE1, "vtysh -c configure -c 'ip prefix-list TYPED seq 5 permit 192.0.2.0/24'")
     try:

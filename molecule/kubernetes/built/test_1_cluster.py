@@ -198,6 +198,7 @@ def test_the_example_job_can_be_submitted():
     kubectl("delete mpijob nccl-test")
 
 
+@pytest.mark.long
 def test_capture_understands_a_member(tmp_path):
     parsed = capture(tmp_path, LAB / "kubernetes.yml", FIRST)
     assert {"Kubernetes nodes", "Kubernetes pods", "Kubernetes' GPUs in use", "containerd"} <= parsed

@@ -43,6 +43,7 @@ def test_each_group_of_the_login_provider_has_its_rights_and_no_more():
         assert eventually(lambda token=token: tuple(each for each in actions if can(token, each))) == allowed
 
 
+@pytest.mark.long
 def test_the_kubeconfig_for_oidc_reaches_the_api_and_holds_no_secret(tmp_path):
     run("kubeconfig", railyard_output=str(tmp_path))
     settings = yaml.safe_load((tmp_path / "lab-oidc.kubeconfig").read_text())
@@ -52,6 +53,7 @@ def test_the_kubeconfig_for_oidc_reaches_the_api_and_holds_no_secret(tmp_path):
 
 
 @pytest.mark.parametrize("begun", [GPU, OTHER])
+@pytest.mark.long
 def test_pods_with_one_gpu_fill_the_node_that_is_begun(begun):
     names = [f"small{number}" for number in range(3)]
     with pod("first", begun, {"nvidia.com/gpu": 1}):

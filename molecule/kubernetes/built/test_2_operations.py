@@ -27,6 +27,7 @@ def cordoned(node):
     return get(f"node {node}")["spec"].get("unschedulable", False)
 
 
+@pytest.mark.long
 def test_drift_names_an_object_that_was_changed_by_hand():
     label = "label --overwrite namespace gpu-operator pod-security.kubernetes.io/enforce="
     kubectl(f"{label}baseline")
