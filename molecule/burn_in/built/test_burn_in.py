@@ -81,7 +81,6 @@ def test_a_fault_of_the_node_quarantines_it_alone(folder, fault, test, words, li
     only_it_is_blamed(folder, words, line)
 
 
-@pytest.mark.long
 def test_a_soak_outlives_the_playbook_and_an_xid_ends_it(folder):
     long = {"folder": folder, "limit": GPU, "tests": ["HW-5"], "soak_hours": 0.1}
     assert burn_in(again=True, wait=False, **long).says("1 nodes are soaking")
