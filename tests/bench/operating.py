@@ -26,7 +26,11 @@ def watching():
     started = time.monotonic()
     log_xid(GPU, 79)
     on(GPU, "timeout 60 sh -c 'until grep -qs quarantine /var/lib/railyard/drain/holds.json; do sleep 0.05; done'")
-    yield report("From Xid 79 to the quarantine, seconds", round(time.monotonic() - started, 1), 10)
+    seconds = time.monotonic() - started
+    # A later part needs a node that is in service.
+    on(GPU, "systemctl stop railyard-health; rm -r /var/lib/railyard/drain /var/lib/railyard/health")
+    on(GPU, "systemctl start railyard-health")
+    yield report("From Xid 79 to the quarantine, seconds", round(seconds, 1), 10)
     yield report("The health service, MB", round(sum(map(int, sizes.split())) * 1024 / 1e6), 50)
     yield report("The health service, percent of a core", round(100 * share, 2), 1)
 
