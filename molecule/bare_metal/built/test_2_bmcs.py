@@ -1,7 +1,5 @@
 import json
 
-import pytest
-
 from plugins.module_utils.bmc import redfish
 from plugins.module_utils.bmc.passwords import own_password
 from tests.lab.core import first_boot
@@ -50,7 +48,6 @@ def test_an_update_drains_cycles_and_resumes_and_is_audited(run):
     assert [text for text in (secret, own_password(secret, CPU)) if text in done.log + str(log)] == []
 
 
-@pytest.mark.long
 def test_a_node_stays_drained_while_it_is_off(run):
     run("power", limit=CPU, railyard_power="off")
     assert page(bmc.SYSTEM)["PowerState"] == "Off"
