@@ -41,7 +41,6 @@ def folder(tmp_path_factory):
         "HOME": str(home),
         "PATH": f"{ROOT}/tools/bin:{Path(sys.executable).parent}:{os.environ['PATH']}",
         "LC_ALL": "C.UTF-8",
-        "PYTHONWARNINGS": os.environ.get("PYTHONWARNINGS", ""),
     }
     checked = [f"{{ {step}\n}} || exit" for step in script]  # `set -e` lets a failure before && pass.
     done = subprocess.run(

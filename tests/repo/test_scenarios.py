@@ -42,5 +42,5 @@ def test_a_scenario_out_of_the_usual_order_gets_a_new_lab(names, expected):
 
 
 def test_an_unknown_scenario_is_refused_before_a_lab_is_built():
-    with pytest.raises(LabError, match=r"No such scenario: slrum\. There are .*slurm, "):
+    with pytest.raises(LabError, match=r"No such scenario: slrum\. There are tenant, "):
         scenarios.run(["nodes", "slrum"])
