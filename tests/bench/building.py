@@ -5,9 +5,9 @@ import subprocess
 import sys
 import time
 
+from tests.support import release
 from tests.support.helpers import ROOT
 
-from . import release
 from .measuring import report
 
 

@@ -7,10 +7,9 @@ import time
 from pathlib import Path
 
 from tests.browser.chromium import Chromium
-from tests.support import page_data
+from tests.support import page_data, release
 from tests.support.helpers import ROOT
 
-from . import release
 from .measuring import cost, report
 
 REFERENCE = ROOT / "inventories/reference-288/cluster.yml"

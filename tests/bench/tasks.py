@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+from tests.support import release
 from tests.support.helpers import ANSWERING, ROOT, design, spec_text
 
-from . import release
 from .measuring import cost, report
 
 FEW, MANY = 4, 20

@@ -48,7 +48,8 @@ WITH_SPARE = (
 )
 # `make test` runs its other checks beside the first scenarios, and those with a spare wait the most.
 USUAL = (*WITH_SPARE, Scenario("existing_site", spec="existing-site", needs=()), *SHARING)
-ALL = {scenario.name: scenario for scenario in (*USUAL, Scenario("scale", spec="scale", needs=()))}
+UPGRADE = Scenario("upgrade", spec="upgrade", needs=())  # Like `scale`, it is too slow for `make test`.
+ALL = {scenario.name: scenario for scenario in (*USUAL, UPGRADE, Scenario("scale", spec="scale", needs=()))}
 
 
 def with_long_tests():
@@ -82,7 +83,8 @@ def run(names):
     unknown = [name for name in names if name not in ALL]
     if unknown:
         raise LabError(f"No such scenario: {', '.join(unknown)}. There are {', '.join(ALL)}.")
-    for group in by_lab([ALL[name] for name in names] or USUAL):
+    usual = (*USUAL, UPGRADE) if with_long_tests() else USUAL
+    for group in by_lab([ALL[name] for name in names] or usual):
         _run_on_new_lab(group)
 
 

@@ -18,10 +18,4 @@ def training():
 @pytest.fixture(autouse=True)
 def under_a_running_job(training):
     yield
-    steps = training.steps()
-
-    def goes_on():
-        assert training.steps() > steps
-
-    training.is_running()
-    eventually(goes_on, 60)
+    training.goes_on()

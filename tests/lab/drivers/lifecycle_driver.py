@@ -81,20 +81,30 @@ def told(node, words):
 class Training:
     """A job on one node that starts one step after the other, and ends when one fails."""
 
-    def __init__(self):
+    def __init__(self, login=PRIMARY):
+        self.login = login
         script = "while srun true; do echo step; sleep 2; done"
         options = f"--parsable --nodelist={GPU} --gres=gpu:8 --output=/tmp/training.out"
-        self.number = as_user(f"sbatch {options} --wrap '{script}'", PRIMARY)
+        self.number = as_user(f"sbatch {options} --wrap '{script}'", login)
 
     def steps(self):
         return int(on(GPU, "grep -c step$ /tmp/training.out"))
 
     def is_running(self):
-        shown = as_user(f"scontrol show job {self.number}", PRIMARY)
+        shown = as_user(f"scontrol show job {self.number}", self.login)
         assert "JobState=RUNNING" in shown and "Restarts=0" in shown, shown
 
+    def goes_on(self):
+        before = self.steps()
+
+        def has_taken_a_step():
+            assert self.steps() > before
+
+        self.is_running()
+        eventually(has_taken_a_step, 60)
+
     def end(self):
-        as_user(f"scancel {self.number}", PRIMARY)
+        as_user(f"scancel {self.number}", self.login)
 
 
 def issue_updates(suffix, *patterns):
@@ -154,7 +164,7 @@ def bring_blank_services_host():
     first_boot.give_origin()
 
 
-def copy_controller_to_services_host():
+def copy_controller_to_services_host(spec=SPEC):
     """Returns the command that runs a playbook there. Ansible itself is the repair service's."""
     write(LAB / "take_over.yml", "railyard_take_over: true")  # The tests' own controller keeps its connections open.
     packages = Path(sysconfig.get_path("purelib"))
@@ -174,4 +184,4 @@ def copy_controller_to_services_host():
     subprocess.run([*lifecycle.ssh(SERVICES), "sudo tar -xP"], input=archive, check=True)
     settings = f"PYTHONPATH=/var/lib/railyard-repair/workspace/lib:{packages} ANSIBLE_CONFIG={ROOT}/ansible.cfg"
     settings += f" ANSIBLE_COLLECTIONS_PATH={ROOT}/.build/collections LC_ALL=C.UTF-8"
-    return f"cd {LAB}; {settings} python3 -m ansible.cli.playbook -i {SPEC} -e @take_over.yml </dev/null"
+    return f"cd {LAB}; {settings} python3 -m ansible.cli.playbook -i {spec} -e @take_over.yml </dev/null"

@@ -9,7 +9,7 @@ import struct
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ..core.common import LAB, design, write
+from ..core.common import INVENTORY, LAB, design, write
 from . import mstflint, udev
 
 INSIDE = PurePosixPath("/var/lib/simulated")
@@ -49,7 +49,8 @@ class Build(NamedTuple):
     frontend_nic: str
     drives: int = 0
     frontend: str = "0000:c8:00.0"
-    rail_buses: tuple[int, ...] = ()  # Of the NICs, in each of two PCI domains.
+    rail_buses: tuple[int, ...] = ()  # Of the NICs, in each of the PCI domains.
+    domains: tuple[str, ...] = ("0000", "0001")
 
 
 BUILDS = {
@@ -60,6 +61,12 @@ BUILDS = {
 }
 # The GPU server of a lab whose spec states PCI addresses.
 OTHER_MAKER = Build("bluefield-3", drives=3, frontend="0001:a1:00.0", rail_buses=(0x13, 0x33, 0x63, 0x73))
+# Release 0.1.0 looks for each card at one address.
+FOR_UPGRADE = {
+    "gpu": Build("bluefield-3", 3, "0000:53:00.0", (0x17, 0x39, 0x5F, 0x70, 0x97, 0xB9, 0xDC, 0xED), domains=("0000",)),
+    "cpu": Build("bluefield-3", frontend="0000:41:00.0"),
+    "control": Build("connectx-7", frontend="0000:41:00.0"),
+}
 _IDS = {"connectx-7": 0x1021, "connectx-8": 0x1023, "bluefield-3": 0xA2DC}
 _ETHERNET_ONLY = {"SRIOV_EN": 0, "NUM_OF_VFS": 0, "ATS_ENABLED": 1, "NUM_OF_PF": 2}
 _PORT = _ETHERNET_ONLY | {"LINK_TYPE_P1": 2, "LINK_TYPE_P2": 2}
@@ -78,17 +85,24 @@ _FACTORY = {
 _DRIVE_SECTORS = 7501476528  # 3.84 TB
 
 
+def _build_of(role):
+    if INVENTORY.stem == "upgrade":
+        return FOR_UPGRADE[role]
+    if role == "gpu" and design().spec.server("gpu").frontend_pci:
+        return OTHER_MAKER
+    return BUILDS[role]
+
+
 class Hardware:
     def __init__(self, node):
         self.name = node.name
         self.folder = LAB / node.name / "hardware"
         self.disk = LAB / node.name / "upper"
-        is_other_maker = node.role == "gpu" and design().spec.server("gpu").frontend_pci
-        self.build = OTHER_MAKER if is_other_maker else BUILDS[node.role]
+        self.build = _build_of(node.role)
         self.frontend = self.build.frontend
         self.rails = [
             Rail(gpu=f"{domain}:{bus + 3:02x}:00.0", nic=f"{domain}:{bus:02x}:00.0")
-            for domain in ("0000", "0001")
+            for domain in self.build.domains
             for bus in self.build.rail_buses
         ]
         self.cards = {self.frontend: self.build.frontend_nic} | {rail.nic: "connectx-8" for rail in self.rails}

@@ -1,0 +1,97 @@
+"""The changelog's steps from 0.1.0, in their order, on a cluster that 0.1.0 has built."""
+
+import json
+
+import pytest
+
+from tests.lab.core.common import nodes
+from tests.lab.drivers import edge_driver
+from tests.lab.drivers.driver import boot_id, eventually, on, play
+from tests.lab.drivers.health_driver import SERVICES, happened, history, series
+from tests.lab.drivers.lifecycle_driver import Training, copy_controller_to_services_host
+from tests.lab.drivers.slurm_driver import GPU, LOGIN, OTHER, as_user, is_in, state
+from tests.lab.drivers.upgrade_driver import BUNDLE, OLD_BUNDLE, SPEC, build_with_old_release, run, run_old
+
+NODES = [node.name for node in nodes()]
+
+
+def boots():
+    return {name: boot_id(name) for name in NODES}
+
+
+def rdma_devices(name):
+    return on(name, "ls /sys/bus/pci/devices/*/infiniband").split()
+
+
+def reaches_the_internet():
+    edge_driver.serve("outside", 80)
+    assert edge_driver.seen_as() == set(edge_driver.NAT.values())
+
+
+@pytest.fixture(scope="module")
+def training():
+    build_with_old_release()
+    job = Training(LOGIN)
+    eventually(job.steps)
+    return job
+
+
+def test_the_old_release_runs_a_job_and_holds_a_node(training):
+    run_old("drain", "--limit", OTHER, railyard_reason="a loose rail", railyard_owner="kim")
+    happened(node=OTHER)
+    assert "rdma_rail3p1" in rdma_devices(GPU)
+    eventually(reaches_the_internet)
+    training.goes_on()
+
+
+def test_the_plan_starts_from_the_old_bundle():
+    play("plan", spec=SPEC, railyard_approved=str(OLD_BUNDLE), railyard_output=str(BUNDLE))
+    assert json.loads((BUNDLE / "change.json").read_bytes())["risk"] == "high"
+
+
+def test_the_job_the_hold_and_the_history_outlast_the_steps_before_the_reboots(training):
+    booted, events = boots(), history()
+    run("services")
+    run("site", "--skip-tags", "restart")
+    run("telemetry")
+    run("switches")
+    training.goes_on()
+    assert boots() == booted
+    assert "a loose rail" in state(OTHER)
+    assert history()[: len(events)] == events
+    eventually(reaches_the_internet)
+
+
+def test_a_hold_of_the_old_release_is_lifted():
+    run("resume", limit=OTHER, railyard_owner="kim")
+    is_in(OTHER, "idle|")
+
+
+def test_maintain_reboots_the_nodes_into_the_new_names(training):
+    training.end()
+    booted = boots()
+    run("maintain")
+    assert all(boot_id(name) != booted[name] for name in (GPU, OTHER))
+    assert "mlx5_1031" in rdma_devices(GPU)
+    run("site")
+    assert as_user("srun -N2 --gres=gpu:8 hostname | sort").split() == [GPU, OTHER]
+    assert as_user(f"sacct -nXj {training.number} -o user") == "ana"
+
+
+def test_the_services_host_is_backed_up_and_gets_its_timer():
+    run("offsite")
+    on(SERVICES, f"{copy_controller_to_services_host(SPEC)} railyard.cluster.nightly")
+    on(SERVICES, "systemctl is-active railyard-nightly.timer")
+
+
+def test_nothing_is_left_to_change_and_every_device_reports():
+    assert run("site").count("changed") == {}
+    assert run("telemetry").count("changed") == {}
+    run("drift")
+
+    def no_alert_fires():
+        assert {alert["alertname"] for alert in series('ALERTS{alertstate="firing"}')} == {"Heartbeat"}
+        assert not series("up == 0")
+
+    eventually(no_alert_fires)
+    eventually(reaches_the_internet)

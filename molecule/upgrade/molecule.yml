@@ -1,0 +1,4 @@
+---
+scenario:
+  test_sequence:
+    - verify built

@@ -1,0 +1,3 @@
+---
+offsite:
+  repository: rest:http://10.4.0.27:8000/lab

@@ -1,0 +1,43 @@
+"""The cluster as release 0.1.0 built it, in the lab of inventories/lab/upgrade.yml."""
+
+import json
+import shutil
+
+from tests.support import release
+from tests.support.helpers import ansible
+
+from ..core.common import INVENTORY, LAB
+from ..services import archive, internet, mirror
+from .driver import play
+
+OLD_SITE = LAB / "old"
+OLD_BUNDLE = OLD_SITE / "bundle"
+SPEC = LAB / "upgrade.yml"
+BUNDLE = LAB / "upgrade-bundle"
+
+
+def run(playbook, *options, **keywords):
+    """A playbook of this release, with the planned bundle. The lab cannot wait for the notice period."""
+    approved = {"railyard_approved": str(BUNDLE), "railyard_emergency": "The upgrade"}
+    return play(playbook, *options, spec=SPEC, **approved, **keywords)
+
+
+def run_old(playbook, *options, **variables):
+    """A playbook of 0.1.0, with the lab's variables of that release."""
+    given = json.dumps({"lab_folder": str(LAB), **variables})
+    command = (f"railyard.cluster.{playbook}", "-i", OLD_SITE / "cluster.yml", "-e", given, *options)
+    done = ansible("ansible-playbook", *command, **release.settings(release.checkout()))
+    assert done.returncode == 0, done.stdout[-6000:]
+
+
+def build_with_old_release():
+    with mirror.signer() as gpg:  # 0.1.0 takes Slurm only from a flat repository.
+        archive.flat_repository(gpg, mirror.WWW / "slurm/pool", mirror.WWW / "slurm/key.asc", "Slurm", ())
+    internet.up()
+    internet.start_cache()
+    internet.start_offsite()
+    shutil.copytree(release.checkout() / "inventories/lab/group_vars", OLD_SITE / "group_vars")
+    shutil.copy(INVENTORY, OLD_SITE / "cluster.yml")
+    run_old("render", railyard_output=str(OLD_BUNDLE))
+    for playbook in ("switches", "site", "telemetry"):
+        run_old(playbook, railyard_approved=str(OLD_BUNDLE), railyard_allow_reboot=True)
