@@ -30,9 +30,15 @@ def run_old(playbook, *options, **variables):
     assert done.returncode == 0, done.stdout[-6000:]
 
 
-def build_with_old_release():
-    with mirror.signer() as gpg:  # 0.1.0 takes Slurm only from a flat repository.
+def _serve_old_release():
+    """It takes Slurm only from a flat repository, and DOCA's key from a file of its former name."""
+    with mirror.signer() as gpg:
         archive.flat_repository(gpg, mirror.WWW / "slurm/pool", mirror.WWW / "slurm/key.asc", "Slurm", ())
+        archive.publish_key(gpg, mirror.WWW / "doca/3.2.1/debian13/x86_64/GPG-KEY-Mellanox.pub")
+
+
+def build_with_old_release():
+    _serve_old_release()
     internet.up()
     internet.start_cache()
     internet.start_offsite()
