@@ -51,6 +51,7 @@ class Build(NamedTuple):
     frontend: str = "0000:c8:00.0"
     rail_buses: tuple[int, ...] = ()  # Of the NICs, in each of the PCI domains.
     domains: tuple[str, ...] = ("0000", "0001")
+    has_link_type: bool = False  # Its ConnectX-7 is of the kind that can also do InfiniBand.
 
 
 BUILDS = {
@@ -61,11 +62,11 @@ BUILDS = {
 }
 # The GPU server of a lab whose spec states PCI addresses.
 OTHER_MAKER = Build("bluefield-3", drives=3, frontend="0001:a1:00.0", rail_buses=(0x13, 0x33, 0x63, 0x73))
-# Release 0.1.0 looks for each card at one address.
+# Release 0.1.0 looks for each card at one address, and sets the link type of every one.
 FOR_UPGRADE = {
     "gpu": Build("bluefield-3", 3, "0000:53:00.0", (0x17, 0x39, 0x5F, 0x70, 0x97, 0xB9, 0xDC, 0xED), domains=("0000",)),
     "cpu": Build("bluefield-3", frontend="0000:41:00.0"),
-    "control": Build("connectx-7", frontend="0000:41:00.0"),
+    "control": Build("connectx-7", frontend="0000:41:00.0", has_link_type=True),
 }
 _IDS = {"connectx-7": 0x1021, "connectx-8": 0x1023, "bluefield-3": 0xA2DC}
 _ETHERNET_ONLY = {"SRIOV_EN": 0, "NUM_OF_VFS": 0, "ATS_ENABLED": 1, "NUM_OF_PF": 2}
@@ -118,6 +119,8 @@ class Hardware:
         own = {f"{NVSWITCH_CARD}.0": "connectx-7"} if self.rails else {}
         for pci, model in (self.cards | own).items():
             settings = _FACTORY[model] | ({"LINK_TYPE_P1": 1, "LINK_TYPE_P2": 1} if pci in own else {})
+            if self.build.has_link_type:
+                settings |= _PORT
             state = {"model": model, "default": settings, "current": settings, "next": settings}
             write(self.folder / f"firmware/{pci}.json", json.dumps(state))
         for part, database in mstflint.databases().items():
