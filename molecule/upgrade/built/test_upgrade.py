@@ -4,13 +4,17 @@ import json
 
 import pytest
 
-from tests.lab.core.common import nodes
+from plugins.module_utils.bmc import redfish
+from plugins.module_utils.bmc.passwords import own_password
+from plugins.module_utils.core.errors import NodeError
+from tests.lab.core.common import LAB, ip_of, nodes
 from tests.lab.drivers import edge_driver
 from tests.lab.drivers.driver import boot_id, eventually, on, play
 from tests.lab.drivers.health_driver import SERVICES, happened, history, series
 from tests.lab.drivers.lifecycle_driver import Training, copy_controller_to_services_host
 from tests.lab.drivers.slurm_driver import GPU, LOGIN, OTHER, as_user, is_in, state
 from tests.lab.drivers.upgrade_driver import BUNDLE, OLD_BUNDLE, SPEC, build_with_old_release, run, run_old
+from tests.lab.fakes import bmc
 
 NODES = [node.name for node in nodes()]
 
@@ -21,6 +25,11 @@ def boots():
 
 def rdma_devices(name):
     return on(name, "ls /sys/bus/pci/devices/*/infiniband").split()
+
+
+def power_state(name, password):
+    client = redfish.Bmc(ip_of(name, "bmc"), "admin", password, redfish.trusting(check=False))
+    return client.get(bmc.SYSTEM)["PowerState"]
 
 
 def reaches_the_internet():
@@ -60,6 +69,16 @@ def test_the_job_the_hold_and_the_history_outlast_the_steps_before_the_reboots(t
     assert "a loose rail" in state(OTHER)
     assert history()[: len(events)] == events
     eventually(reaches_the_internet)
+
+
+def test_each_bmc_gets_a_password_of_its_own(training):
+    shared = (LAB / "bmc_password").read_text()
+    assert power_state(GPU, shared) == "On"
+    run("bmc", limit="nodes")
+    assert power_state(GPU, own_password(shared, GPU)) == "On"
+    with pytest.raises(NodeError):
+        power_state(GPU, shared)
+    training.goes_on()
 
 
 def test_a_hold_of_the_old_release_is_lifted():

@@ -45,12 +45,12 @@ print(size, size * 8e-6 / (time.monotonic() - start))
 """
 
 
-def prepare():
+def prepare(spec=SPEC):
     """Adds the internet with its backup server, and makes room for a real services host."""
     internet.up()
     internet.start_offsite()
     first_boot.prepare()
-    lifecycle.list_reporting_devices(build.design(SPEC.read_bytes()))
+    lifecycle.list_reporting_devices(build.design(spec.read_bytes()))
     cached = ("debian", "debian-security", "cuda", "doca", "toolkit", "slurm")  # The last is the lab's own.
     mirrors = [{"name": name, "url": f"http://127.0.0.1:8080/{name}"} for name in cached]
     write(LAB / f"host_vars/{SERVICES}.yml", json.dumps({"services_mirrors": mirrors}))

@@ -3,11 +3,15 @@
 import json
 import shutil
 
+import yaml
+
 from tests.support import release
 from tests.support.helpers import ansible
 
-from ..core.common import INVENTORY, LAB
+from ..core import first_boot
+from ..core.common import LAB, write
 from ..services import archive, internet, mirror
+from . import lifecycle_driver
 from .driver import play
 
 OLD_SITE = LAB / "old"
@@ -37,13 +41,26 @@ def _serve_old_release():
         archive.publish_key(gpg, mirror.WWW / "doca/3.2.1/debian13/x86_64/GPG-KEY-Mellanox.pub")
 
 
-def build_with_old_release():
-    _serve_old_release()
-    internet.up()
-    internet.start_cache()
-    internet.start_offsite()
+def _write_old_site():
+    spec = yaml.safe_load(SPEC.read_bytes())
+    del spec["offsite"]  # The upgrade adds it.
+    write(OLD_SITE / "cluster.yml", yaml.safe_dump(spec))
+    shutil.copy(first_boot.SHEET, OLD_SITE)
+    shutil.copytree(LAB / "host_vars", OLD_SITE / "host_vars")
     shutil.copytree(release.checkout() / "inventories/lab/group_vars", OLD_SITE / "group_vars")
-    shutil.copy(INVENTORY, OLD_SITE / "cluster.yml")
+
+
+def build_with_old_release():
+    """In the order of its guide. The lab's nodes come with their system, and its routers have no BMC."""
+    _serve_old_release()
+    lifecycle_driver.prepare(SPEC)
+    internet.start_cache()
+    _write_old_site()
     run_old("render", railyard_output=str(OLD_BUNDLE))
-    for playbook in ("switches", "site", "telemetry"):
-        run_old(playbook, railyard_approved=str(OLD_BUNDLE), railyard_allow_reboot=True)
+    approved = {"railyard_approved": str(OLD_BUNDLE)}
+    run_old("services", **approved)
+    run_old("bmc", "--limit", "nodes", **approved)
+    run_old("switches", **approved)
+    run_old("site", railyard_allow_reboot=True, **approved)
+    run_old("telemetry", **approved)
+    shutil.copy(OLD_SITE / "lab-approved.json", LAB)
