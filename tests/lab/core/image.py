@@ -20,6 +20,7 @@ OFFERED = (
     *("iptables", "conntrack", "age"),
     *("openmpi-bin", "podman", "crun", "fio"),
     *("dnsmasq", "nginx", "mdadm", "e2fsprogs"),
+    "ipxe",  # Release 0.1.0 installs it, in the scenario upgrade.
     *("prometheus", "promtool", "prometheus-alertmanager", "prometheus-node-exporter"),
     *("conserver-server", "conserver-client", "ipmitool", "openipmi", "logrotate", "openssh-client"),
     *("python3-jinja2", "python3-cryptography", "python3-packaging"),
