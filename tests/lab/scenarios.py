@@ -48,7 +48,7 @@ WITH_SPARE = (
 )
 # `make test` runs its other checks beside the first scenarios, and those with a spare wait the most.
 USUAL = (*WITH_SPARE, Scenario("existing_site", spec="existing-site", needs=()), *SHARING)
-UPGRADE = Scenario("upgrade", spec="upgrade", needs=())  # Like `scale`, it is too slow for `make test`.
+UPGRADE = Scenario("upgrade", spec="upgrade", needs=("images",))  # It is too slow for `make test`.
 ALL = {scenario.name: scenario for scenario in (*USUAL, UPGRADE, Scenario("scale", spec="scale", needs=()))}
 
 
