@@ -12,12 +12,18 @@ from ..core import first_boot
 from ..core.common import LAB, write
 from ..services import archive, internet, mirror
 from . import lifecycle_driver
-from .driver import play
+from .driver import on, play
+from .health_driver import SERVICES
 
 OLD_SITE = LAB / "old"
 OLD_BUNDLE = OLD_SITE / "bundle"
 SPEC = LAB / "upgrade.yml"
 BUNDLE = LAB / "upgrade-bundle"
+# The lab's variables expect that archive at the services host's own address.
+_FETCH_NCCL_TESTS = """
+from urllib.request import urlretrieve
+urlretrieve("http://127.0.0.1:8080/nccl-tests.tar.gz", "nccl-tests.tar.gz")
+"""
 
 
 def run(playbook, *options, **keywords):
@@ -64,3 +70,4 @@ def build_with_old_release():
     run_old("site", railyard_allow_reboot=True, **approved)
     run_old("telemetry", **approved)
     shutil.copy(OLD_SITE / "lab-approved.json", LAB)
+    on(SERVICES, f"cd /var/www/html; python3 -c '{_FETCH_NCCL_TESTS}'")
