@@ -97,10 +97,9 @@ def test_maintain_reboots_the_nodes_into_the_new_names(training):
     assert as_user(f"sacct -nXj {training.number} -o user") == "ana"
 
 
-def test_the_services_host_is_backed_up_and_gets_its_timer():
-    run("offsite")
-    on(SERVICES, f"{copy_controller_to_services_host(SPEC)} railyard.cluster.nightly")
-    on(SERVICES, "systemctl is-active railyard-nightly.timer")
+def test_the_services_host_is_backed_up():
+    assert run("offsite").count("changed")[SERVICES]
+    assert on("outside", "ls /srv/offsite/lab/snapshots")
 
 
 def test_nothing_is_left_to_change_and_every_device_reports():
@@ -114,3 +113,9 @@ def test_nothing_is_left_to_change_and_every_device_reports():
 
     eventually(no_alert_fires)
     eventually(reaches_the_internet)
+
+
+def test_the_services_host_gets_its_nightly_timer():
+    """It comes last, since the services host is then a second controller, whose reservation the first would meet."""
+    on(SERVICES, f"{copy_controller_to_services_host(SPEC)} railyard.cluster.nightly")
+    assert on(SERVICES, "systemctl is-active railyard-nightly.timer") == "active"
