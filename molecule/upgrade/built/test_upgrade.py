@@ -105,7 +105,7 @@ def test_the_services_host_is_backed_up():
 def test_nothing_is_left_to_change_and_every_device_reports():
     assert run("site").count("changed") == {}
     assert run("telemetry").count("changed") == {}
-    run("drift")
+    run("drift", "--skip-tags=bmc")  # The lab's routers have no BMC.
 
     def no_alert_fires():
         assert {alert["alertname"] for alert in series('ALERTS{alertstate="firing"}')} == {"Heartbeat"}
