@@ -12,6 +12,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -20,7 +21,17 @@ from socketserver import ThreadingTCPServer
 from typing import Any
 
 from ..core.errors import NodeError
-from . import attacks, credentials, customer_view, hub_client, hub_commands, hub_metrics, incidents, messages
+from . import (
+    attacks,
+    credentials,
+    customer_view,
+    ended_alerts,
+    hub_client,
+    hub_commands,
+    hub_metrics,
+    incidents,
+    messages,
+)
 from .hub import Hub
 from .hub_settings import Device, Settings
 
@@ -29,6 +40,7 @@ Route = Callable[[object], Mapping[str, object] | None]
 
 MAX_BODY_BYTES = 4 << 20
 _BACKUP_SECONDS = 3600
+_ALERT_SECONDS = 60
 _RESTORE_WAIT_SECONDS = 30
 _ESTABLISHED = "01"
 _TLS_HANDSHAKE = b"\x16"
@@ -254,6 +266,15 @@ def _keep_backing_up(hub: Hub, tried: threading.Event) -> None:
         time.sleep(_BACKUP_SECONDS)
 
 
+def _keep_checking_alerts(hub: Hub) -> None:
+    ended = ended_alerts.EndedAlerts()
+    while True:
+        time.sleep(_ALERT_SECONDS)
+        firing = ended_alerts.firing()
+        with hub.lock, suppress(OSError):  # On a full disk, the next look tries again.
+            ended.look(hub, firing, time.time())
+
+
 def main(settings: Settings) -> None:
     hub = Hub(settings)
     stopping = threading.Event()
@@ -266,6 +287,7 @@ def main(settings: Settings) -> None:
         LocalServer(hub, ("127.0.0.1", hub_client.LOCAL_PORT)),
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
+    threading.Thread(target=_keep_checking_alerts, args=(hub,), daemon=True).start()
     while not stopping.wait(settings.seconds):
         with hub.lock:
             hub.record_liveness()

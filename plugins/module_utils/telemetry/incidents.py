@@ -30,7 +30,7 @@ def _open(recorder: Recorder, key: str, note: str, at: float | None, node: str |
         recorder.record(_about(node, _opening(recorder.cluster, key, note, at)))
 
 
-def _resolve(recorder: Recorder, key: str, at: float | None, node: str | None) -> None:
+def resolve(recorder: Recorder, key: str, at: float | None, node: str | None) -> None:
     for number in list(recorder.cluster.open.get(key, ())):
         recorder.record(_about(node, _step(recorder.cluster, number, "resolved", "", at)))
 
@@ -42,14 +42,14 @@ def follow_quarantine(recorder: Recorder, name: str, at: float | None) -> None:
     if node.quarantines:
         _open(recorder, key, f"{name} is quarantined: {node.quarantines[0]['reason']}", at, name)
     elif node.is_in_order:
-        _resolve(recorder, key, at, name)
+        resolve(recorder, key, at, name)
 
 
 def resolve_past_quarantines(recorder: Recorder) -> None:
     """A backup may have an open incident of a node that has returned since."""
     for name, node in recorder.cluster.nodes.items():
         if node.is_in_order:
-            _resolve(recorder, events.QUARANTINE_KEY + name, None, name)
+            resolve(recorder, events.QUARANTINE_KEY + name, None, name)
 
 
 def alerts(recorder: Recorder, body: object) -> None:
@@ -63,7 +63,7 @@ def alerts(recorder: Recorder, body: object) -> None:
             since = min(events.seconds(alert["startsAt"]), time.time())
             _open(recorder, key, summary[: events.MAX_TEXT], since, node)
         else:
-            _resolve(recorder, key, None, node)
+            resolve(recorder, key, None, node)
 
 
 def note(recorder: Recorder, body: object) -> messages.NoteAnswer:
