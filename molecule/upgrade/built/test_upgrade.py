@@ -7,10 +7,11 @@ import pytest
 from plugins.module_utils.bmc import redfish
 from plugins.module_utils.bmc.passwords import own_password
 from plugins.module_utils.core.errors import NodeError
+from plugins.module_utils.telemetry import ended_alerts, events
 from tests.lab.core.common import LAB, ip_of, nodes
 from tests.lab.drivers import edge_driver
 from tests.lab.drivers.driver import boot_id, eventually, on, play
-from tests.lab.drivers.health_driver import SERVICES, happened, history, series
+from tests.lab.drivers.health_driver import SERVICES, happened, history, series, tell_alertmanager
 from tests.lab.drivers.lifecycle_driver import Training, copy_controller_to_services_host
 from tests.lab.drivers.slurm_driver import GPU, LOGIN, OTHER, as_user, is_in, state
 from tests.lab.drivers.upgrade_driver import BUNDLE, OLD_BUNDLE, SPEC, build_with_old_release, run, run_old
@@ -48,6 +49,8 @@ def training():
 def test_the_old_release_runs_a_job_and_holds_a_node(training):
     run_old("drain", "--limit", OTHER, railyard_reason="a loose rail", railyard_owner="kim")
     happened(node=OTHER)
+    tell_alertmanager("Forgotten", seconds=86400)  # The upgrade restarts Alertmanager, which then forgets it.
+    happened(step="opened", note="Forgotten")
     assert "rdma_rail3p1" in rdma_devices(GPU)
     eventually(reaches_the_internet)
     training.goes_on()
@@ -59,7 +62,7 @@ def test_the_plan_starts_from_the_old_bundle():
 
 
 def test_the_job_the_hold_and_the_history_outlast_the_steps_before_the_reboots(training):
-    booted, events = boots(), history()
+    booted, recorded = boots(), history()
     run("services")
     run("site", "--skip-tags", "restart")
     run("telemetry")
@@ -67,7 +70,7 @@ def test_the_job_the_hold_and_the_history_outlast_the_steps_before_the_reboots(t
     training.goes_on()
     assert boots() == booted
     assert "a loose rail" in state(OTHER)
-    assert history()[: len(events)] == events
+    assert history()[: len(recorded)] == recorded
     eventually(reaches_the_internet)
 
 
@@ -106,13 +109,24 @@ def test_nothing_is_left_to_change_and_every_device_reports():
     assert run("site").count("changed") == {}
     assert run("telemetry").count("changed") == {}
     run("drift", "--skip-tags=bmc")  # The lab's routers have no BMC.
-
-    def no_alert_fires():
-        assert {alert["alertname"] for alert in series('ALERTS{alertstate="firing"}')} == {"Heartbeat"}
-        assert not series("up == 0")
-
-    eventually(no_alert_fires)
+    assert not series("up == 0")
     eventually(reaches_the_internet)
+
+
+def test_the_old_releases_incidents_are_resolved_and_no_alert_is_left():
+    def all_is_over():
+        opened = {event["incident"] for event in history(kind="incident", step="opened")}
+        assert {event["incident"] for event in history(kind="incident", step="resolved")} == opened
+        firing = {alert["alertname"] for alert in series('ALERTS{alertstate="firing"}')}
+        assert firing - {"BmcSilent"} == {"Heartbeat"}
+
+    eventually(all_is_over, 600)
+
+
+def test_the_hub_would_find_a_lasting_alert_by_its_incidents_key():
+    tell_alertmanager("Lasting", seconds=600)
+    (opening,) = happened(step="opened", note="Lasting")
+    assert opening["key"].removeprefix(events.ALERT_KEY) in ended_alerts.firing()
 
 
 def test_the_services_host_gets_its_nightly_timer():

@@ -1,8 +1,9 @@
 """What the health scenario does. It runs in the services host's network namespace, so the loopback is that host's."""
 
 import json
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 from tests.support.command import railyard
 
@@ -24,6 +25,15 @@ def by_command(folder, *argv):
 def prometheus(path, **fields):
     with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:9090/api/v1/{path}?{urlencode(fields)}") as answer:
         return json.load(answer)["data"]
+
+
+def tell_alertmanager(name, seconds):
+    """A critical alert that Prometheus does not know, and that ends after so many seconds."""
+    end = datetime.now(UTC) + timedelta(seconds=seconds)
+    alert = {"labels": {"alertname": name, "severity": "critical"}, "endsAt": end.isoformat()}
+    headers = {"Content-Type": "application/json"}
+    request = Request("http://127.0.0.1:9093/api/v2/alerts", json.dumps([alert]).encode(), headers)
+    build_opener(ProxyHandler({})).open(request).close()
 
 
 def series(query):
