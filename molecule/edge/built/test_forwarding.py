@@ -137,4 +137,4 @@ def test_a_router_dies_and_comes_back_by_itself():
         assert from_us("south") == {"203.0.112.0/23", "2001:db8:c::/48"}
 
     eventually(announces)
-    assert on(EDGE2, "systemctl is-system-running --wait") == "running"
+    assert on(EDGE2, "systemctl is-system-running") == "running"

@@ -111,17 +111,20 @@ def ssh(name, user=image.USER):
     return [*wiring.enter(), "ssh", "-F", str(LAB / "ssh_config"), f"{user}@{host}"]
 
 
+def _has_booted(name):
+    """It does not use `--wait`, which can miss the end of the boot and then never returns."""
+    asking = [*ssh(name), "systemctl is-system-running"]
+    state = subprocess.run(asking, input="", capture_output=True, text=True, check=False).stdout
+    return state.strip() in ("running", "degraded")
+
+
 def wait_for(*names):
     deadline = time.monotonic() + 180
     for name in names:
-        booted = [*ssh(name), "systemctl is-system-running --wait"]
-        while subprocess.run(booted, input="", capture_output=True, text=True, check=False).stdout.strip() not in (
-            "running",
-            "degraded",
-        ):
+        while not _has_booted(name):
             if time.monotonic() > deadline:
                 raise LabError(f"{name} does not boot:\n{(LAB / f'{name}.log').read_text()[-3000:]}")
-            time.sleep(0.3)
+            time.sleep(0.5)
 
 
 def _install(node):
