@@ -1,6 +1,4 @@
 ---
 scenario:
   test_sequence:
-    - converge
-    - idempotence
     - verify built

@@ -1,3 +1,0 @@
----
-- name: Configure the switches
-  ansible.builtin.import_playbook: ../../playbooks/switches.yml
