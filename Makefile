@@ -99,7 +99,7 @@ chromium: $(VENV)/axe
 $(VENV)/axe: | $(VENV)/installed
 	$(VENV)/bin/pip install -qq --no-deps --target $@ 'axe-playwright-python>=0.1.8,<0.2'
 
-# The scenarios often wait, and the checks take the time that they leave.
+# The first scenario leaves a core free, which the checks take.
 test: setup $(if $(SCENARIO),,chromium test-tools) ## The checks and the scenarios, or only those of SCENARIO (root)
 	nice $(MAKE) $(if $(SCENARIO),setup,check integration browser sanity packaging sources) > .build/check.log 2>&1 & checks=$$!; \
 	$(MAKE) scenarios; scenarios=$$?; \

@@ -39,15 +39,19 @@ SHARING = (
     Scenario("health"),
     Scenario("kubernetes", needs=("build", "kubernetes", "directory")),
     Scenario("bare_metal", needs=("build", "images"), long_needs=("guest",)),
-    Scenario("install", needs=("images",)),
 )
 WITH_SPARE = (
     Scenario("tenant", spec="repair", needs=("build", "directory")),
     Scenario("repair", spec="repair", long_needs=("kubernetes",), long_spoils_lab=True),
     Scenario("lifecycle", spec="repair", needs=("build", "images")),
 )
-# `make test` runs its other checks beside the first scenarios, and those with a spare wait the most.
-USUAL = (*WITH_SPARE, Scenario("existing_site", spec="existing-site", needs=()), *SHARING)
+# `make test` runs its other checks beside the first scenario, whose guest under QEMU leaves a core free.
+USUAL = (
+    Scenario("install", needs=("images",)),
+    *WITH_SPARE,
+    Scenario("existing_site", spec="existing-site", needs=()),
+    *SHARING,
+)
 UPGRADE = Scenario("upgrade", spec="upgrade", needs=("images",))  # It is too slow for `make test`.
 ALL = {scenario.name: scenario for scenario in (*USUAL, UPGRADE, Scenario("scale", spec="scale", needs=()))}
 

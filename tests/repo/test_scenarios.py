@@ -20,8 +20,8 @@ def test_every_scenario_can_be_run():
         assert (ROOT / f"inventories/lab/{scenario.spec}.yml").exists()
 
 
-@pytest.mark.parametrize(("tests", "sizes"), [("not long", [3, 1]), ("long or not long", [2, 1, 1])])
-def test_the_usual_order_takes_three_labs_and_one_more_after_the_long_repairs(monkeypatch, tests, sizes):
+@pytest.mark.parametrize(("tests", "sizes"), [("not long", [1, 3, 1]), ("long or not long", [1, 2, 1, 1])])
+def test_the_usual_order_takes_four_labs_and_one_more_after_the_long_repairs(monkeypatch, tests, sizes):
     monkeypatch.setenv("LAB_TESTS", tests)
     assert [len(group) for group in scenarios.by_lab(scenarios.USUAL)] == [*sizes, len(scenarios.SHARING)]
 
@@ -42,5 +42,5 @@ def test_a_scenario_out_of_the_usual_order_gets_a_new_lab(names, expected):
 
 
 def test_an_unknown_scenario_is_refused_before_a_lab_is_built():
-    with pytest.raises(LabError, match=r"No such scenario: slrum\. There are tenant, "):
+    with pytest.raises(LabError, match=r"No such scenario: slrum\. There are install, "):
         scenarios.run(["nodes", "slrum"])
