@@ -42,6 +42,7 @@ def test_both_routers_translate_while_every_reply_comes_back_through_one(transit
         works_from(EDGE1, EDGE2)
 
 
+@pytest.mark.long
 def test_replies_go_round_by_the_leaves_when_the_routers_link_is_down():
     link(EDGE1, "peer0", "down")
     try:

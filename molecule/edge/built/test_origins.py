@@ -101,6 +101,7 @@ def test_both_routers_start_cold_with_a_way_out_and_never_take_the_invalid_route
         assert HIJACKED not in watched_routes(router)
 
 
+@pytest.mark.long
 def test_the_default_trust_anchors_are_those_of_debians_package():
     default = role.load("edge").options["edge_trust_anchors"]["default"]
     assert on(EDGE1, "ls /etc/tals").split() == [f"{anchor['name']}.tal" for anchor in default]

@@ -78,6 +78,7 @@ def test_a_more_specific_is_diverted_and_an_address_blackholed():
     they_have({WHOLE, SIX}, set())
 
 
+@pytest.mark.long
 def test_a_wrong_order_changes_nothing():
     assert run("ddos", fails=True, ddos_blackhole=HOST).says("192.0.2.80/32 is not ours")
     assert run("ddos", fails=True, ddos_divert=SIX).says("No router has a session with the scrubber")

@@ -62,6 +62,7 @@ def test_a_resumed_node_gets_no_job_and_is_drained_again():
     on(GPU, "! test -e /tmp/ran; systemctl start railyard-health")
 
 
+@pytest.mark.long
 def test_a_quarantine_outlives_a_reboot_and_a_lost_disk():
     on(GPU, "systemctl stop railyard-health; rm -r /var/lib/railyard/drain /var/lib/railyard/health")
     reboot(GPU)
@@ -86,6 +87,7 @@ def test_release_fails_while_the_fault_lasts_and_leaves_an_administrators_drain(
     assert history(step="resolved", incident=opened["incident"]) == []
 
 
+@pytest.mark.long
 def test_a_node_that_slurm_has_marked_down_is_seen_and_resumed():
     on(PRIMARY, f"scontrol update NodeName={GPU} State=DOWN Reason='Node unexpectedly rebooted'")
     is_seen(f'railyard_scheduler_node_down{{node="{GPU}"}}')

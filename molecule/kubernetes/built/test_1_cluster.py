@@ -205,6 +205,7 @@ def test_capture_understands_a_member(tmp_path):
     assert "etcd and the API server" in parsed
 
 
+@pytest.mark.long
 def test_the_api_survives_the_loss_of_a_member_whose_address_goes_with_its_health(theirs):
     def every_request_works():
         on(CPU, f"for n in $(seq 12); do {theirs} annotate --overwrite namespace default n=$n; done")

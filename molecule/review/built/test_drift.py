@@ -3,6 +3,8 @@
 import json
 from contextlib import ExitStack
 
+import pytest
+
 from tests.lab.core.common import nodes, switches
 from tests.lab.drivers.driver import disk_state, on, play
 from tests.support.helpers import tree
@@ -58,6 +60,7 @@ def test_drift_is_found_and_grouped_and_nothing_is_changed_or_leaked(tmp_path):
     assert MARKER not in run.log + str(tree(tmp_path))
 
 
+@pytest.mark.long
 def test_the_built_lab_has_no_drift():
     names = [device.name for device in (*nodes(), *switches())]
     assert play("drift", "--skip-tags=bmc", limit=",".join(names)).says(f"{len(names)} devices: {len(names)} in order")

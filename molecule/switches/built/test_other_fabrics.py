@@ -54,6 +54,7 @@ def simulator():
     on(HOST, "systemctl disable --now opensm; systemctl reset-failed")
 
 
+@pytest.mark.long
 def test_two_real_subnet_managers_route_the_designed_plane(tmp_path, simulator):
     plan = design(**INFINIBAND)
     partition = "subnet_manager_partitions: [{name: tenant, pkey: 0x10, members: ['0x100001']}]"

@@ -52,6 +52,7 @@ def test_traffic_survives_a_frontend_leaf_that_falls_silent(leaf):
     eventually(lambda: paths(2))
 
 
+@pytest.mark.long
 def test_a_hosts_foreign_prefix_is_refused():
     leaf, port, stolen = "lab-fe-leaf001", ip_of(GPU, "front0"), f"{ip_of(CPU, 'lo')}/32"
     rogue = f"ip prefix-list OWN seq 99 permit {stolen}\nrouter bgp\nno bgp network import-check\nnetwork {stolen}"
