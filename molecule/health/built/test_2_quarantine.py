@@ -87,7 +87,6 @@ def test_release_fails_while_the_fault_lasts_and_leaves_an_administrators_drain(
     assert history(step="resolved", incident=opened["incident"]) == []
 
 
-@pytest.mark.long
 def test_a_node_that_slurm_has_marked_down_is_seen_and_resumed():
     on(PRIMARY, f"scontrol update NodeName={GPU} State=DOWN Reason='Node unexpectedly rebooted'")
     is_seen(f'railyard_scheduler_node_down{{node="{GPU}"}}')

@@ -120,7 +120,7 @@ def test_the_old_releases_incidents_are_resolved_and_no_alert_is_left():
         firing = {alert["alertname"] for alert in series('ALERTS{alertstate="firing"}')}
         assert firing - {"BmcSilent"} == {"Heartbeat"}
 
-    eventually(all_is_over, 600)
+    eventually(all_is_over, ended_alerts.GRACE_SECONDS + 300)
 
 
 def test_the_hub_would_find_a_lasting_alert_by_its_incidents_key():

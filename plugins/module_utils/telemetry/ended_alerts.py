@@ -15,7 +15,8 @@ from ..core import shapes
 from . import events, incidents
 from .recorder import Recorder
 
-GRACE_SECONDS = 300  # Prometheus sends each firing alert again every minute or two.
+# A restarted Prometheus waits out each rule's `for` again before it tells of a fault that has lasted.
+GRACE_SECONDS = 900
 URL = "http://127.0.0.1:9093/api/v2/alerts"
 _TIMEOUT_SECONDS = 10
 

@@ -5,8 +5,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 
 import pytest
+import yaml
 
 from plugins.module_utils.telemetry import ended_alerts, events, history, incidents
+from tests.support.helpers import design, files_of
 from tests.support.hub_site import OUT, A
 
 HEARTBEAT = {"fingerprint": "599e35ef79700266", "labels": {"alertname": "Heartbeat"}}
@@ -37,7 +39,7 @@ def resolved():
 def test_an_incident_ends_once_at_the_first_look_that_missed_its_alert(site, looks):
     looks(LASTS, IS_OVER)
     first_missed = site.now
-    looks(*[IS_OVER] * 4)
+    looks(*[IS_OVER] * 14)
     assert resolved() == []
     looks(*[IS_OVER] * 10)
     assert resolved() == [(1, "leaf", first_missed)]
@@ -45,14 +47,14 @@ def test_an_incident_ends_once_at_the_first_look_that_missed_its_alert(site, loo
 
 @pytest.mark.parametrize("interruption", [LASTS, None])
 def test_an_alert_that_is_sent_again_or_an_alertmanager_that_is_away_starts_the_wait_anew(looks, interruption):
-    looks(*[IS_OVER] * 5, *[interruption] * 10, *[IS_OVER] * 5)
+    looks(*[IS_OVER] * 15, *[interruption] * 20, *[IS_OVER] * 15)
     assert resolved() == []
 
 
 def test_the_incidents_of_people_and_of_quarantines_stay_open(site, looks):
     site.note("opened")
     site.state(A, OUT)
-    looks(*[IS_OVER] * 10)
+    looks(*[IS_OVER] * 20)
     assert sorted(number for numbers in site.hub.cluster.open.values() for number in numbers) == [2, 3]
 
 
@@ -79,3 +81,11 @@ def test_only_an_alertmanager_that_hears_prometheus_is_believed(monkeypatch, sta
         monkeypatch.setattr(ended_alerts, "URL", f"http://127.0.0.1:{server.server_port}/")
         Thread(target=server.handle_request).start()
         assert ended_alerts.firing() == expected
+
+
+def test_the_wait_outlasts_every_critical_rule_by_five_minutes():
+    rules = yaml.safe_load(files_of(design(), "t-svc1", "telemetry")["/etc/prometheus/alerts.yml"])
+    alerts = [rule for group in rules["groups"] for rule in group["rules"] if "alert" in rule]
+    waits = [alert["for"] for alert in alerts if alert["labels"]["severity"] == "critical"]
+    longest = max(int(wait[:-1]) * {"s": 1, "m": 60, "h": 3600}[wait[-1]] for wait in waits)
+    assert longest + 300 <= ended_alerts.GRACE_SECONDS
