@@ -84,7 +84,7 @@ def test_only_an_alertmanager_that_hears_prometheus_is_believed(monkeypatch, sta
 
 
 def test_the_wait_outlasts_every_critical_rule_by_five_minutes():
-    rules = yaml.safe_load(files_of(design(), "t-svc1", "telemetry")["/etc/prometheus/alerts.yml"])
+    rules = yaml.safe_load(files_of(design(), "t-svc1", "telemetry")["etc/prometheus/alerts.yml"])
     alerts = [rule for group in rules["groups"] for rule in group["rules"] if "alert" in rule]
     waits = [alert["for"] for alert in alerts if alert["labels"]["severity"] == "critical"]
     longest = max(int(wait[:-1]) * {"s": 1, "m": 60, "h": 3600}[wait[-1]] for wait in waits)
