@@ -79,6 +79,7 @@ files:
   etc/sysctl.d/91-railyard-edge.conf: {effects: [load the sysctls], live: sysctl}
   etc/systemd/networkd.conf.d/railyard.conf: {effects: [restart networkd]}
   etc/systemd/system/fort.service.d/railyard.conf: {effects: [reload systemd, restart the validator]}
+  etc/systemd/system/frr.service.d/railyard.conf: {effects: [reload systemd]}
   etc/systemd/system/railyard-announce.service: {effects: [reload systemd]}
   etc/systemd/system/railyard-attacks.service: {effects: [reload systemd, restart the response to attacks]}
   etc/systemd/system/railyard-diversions.service: {effects: [reload systemd, restart the diversion watch]}

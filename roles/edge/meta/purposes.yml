@@ -41,6 +41,7 @@ etc/systemd/system/fort.service.d/railyard.conf:
   why: Runs FORT, which validates the RPKI's ROAs on the router.
   serves:
     edge.rpki: '^ExecStart=.'
+etc/systemd/system/frr.service.d/railyard.conf: Makes sure that FRR starts with all its static routes and addresses.
 etc/systemd/system/railyard-announce.service: Restores what the router announces when it starts.
 etc/systemd/system/railyard-diversions.service:
   why: Gives a diverted prefix back to the transits when the scrubber cannot carry it.

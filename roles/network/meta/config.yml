@@ -43,6 +43,7 @@ files:
   etc/systemd/network/05-railyard-bond0-ports.network: {effects: [reload networkd]}
   etc/systemd/network/05-railyard-lo.network: {effects: [reload networkd]}
   etc/systemd/networkd.conf.d/railyard.conf: {effects: [restart networkd at boot]}
+  etc/systemd/system/frr.service.d/railyard.conf: {effects: [reload systemd]}
   etc/udev/rules.d/59-railyard-places.rules: {check: [udevadm, verify, "%s"]}
   etc/udev/rules.d/60-rdma-persistent-naming.rules: {check: [udevadm, verify, "%s"], effects: [rename the ports]}
   etc/udev/rules.d/70-railyard-ports.rules: {check: [udevadm, verify, "%s"], effects: [rename the ports]}
@@ -50,6 +51,7 @@ files:
 effects:
   rename the ports: {reboot: true}
   restart networkd at boot: {reboot: true}
+  reload systemd: {run: [systemctl, daemon-reload], when_idle: true}
   load the ports' sysctls: {run: [sysctl, --ignore, --load=/etc/sysctl.d/91-railyard-ports.conf], when_idle: true}
   reload networkd: {reload: systemd-networkd.service, when_idle: true}
   restart FRR: {restart: frr.service, when_idle: true}

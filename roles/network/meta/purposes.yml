@@ -25,6 +25,7 @@ etc/systemd/network/05-railyard-bond0.netdev:
 etc/systemd/network/05-railyard-lo.network: >-
   Holds the node's service address, which stays reachable while either frontend port is up.
 etc/systemd/networkd.conf.d/railyard.conf: Keeps systemd-networkd from removing FRR's routes.
+etc/systemd/system/frr.service.d/railyard.conf: Makes sure that FRR starts with all its static routes and addresses.
 etc/udev/rules.d/59-railyard-places.rules: >-
   Finds the place of each network card in the server, by which later rules know its ports.
 etc/udev/rules.d/60-rdma-persistent-naming.rules: Names each RDMA device after its port.

@@ -57,9 +57,11 @@ files:
   etc/systemd/network/05-railyard-NAME.network: {each: switch_vlans, effects: [reload networkd]}
   etc/systemd/network/05-railyard-NAME-ports.network: {each: switch_vlans, effects: [reload networkd]}
   etc/systemd/network/05-railyard-routed.network: {effects: [reload networkd]}
+  etc/systemd/system/frr.service.d/railyard.conf: {effects: [reload systemd]}
   usr/local/sbin/railyard-ports: {mode: "0755", check: [sh, -n, "%s"], effects: [set the ports up]}
 
 effects:
+  reload systemd: {run: [systemctl, daemon-reload]}
   load the ACLs: {run: [nft, --file, /etc/nftables.conf]}
   load the sysctls: {run: [sysctl, --load=/etc/sysctl.d/91-railyard-switch.conf]}
   set the ports up: {restart: railyard-ports.service}

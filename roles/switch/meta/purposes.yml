@@ -22,6 +22,7 @@ etc/systemd/network/05-railyard-NAME-ports.network: Puts ports into one VLAN.
 etc/systemd/network/05-railyard-NAME.netdev: Creates the bridge of one VLAN.
 etc/systemd/network/05-railyard-NAME.network: Brings the bridge of one VLAN up.
 etc/systemd/network/05-railyard-routed.network: Brings the routed ports up, with their MTU.
+etc/systemd/system/frr.service.d/railyard.conf: Makes sure that FRR starts with all its static routes and addresses.
 etc/systemd/system/railyard-ports.service: Sets the switch's ports up at boot.
 etc/systemd/system/railyard-relay.service: Runs the DHCP relay.
 usr/local/sbin/railyard-ports: Sets the ports up in the switch's hardware.
