@@ -7,7 +7,7 @@ from tests.lab.drivers.edge_driver import EDGE2, all_is_up
 
 pytestmark = pytest.mark.long
 
-RESTARTS = 40  # Without its drop-in, FRR 10.3 loses these lines in about one start of 18 on a busy machine.
+RESTARTS = 40  # Without its drop-in, FRR 10.3 loses these lines in about one start of 25 on a busy machine.
 LINES = "grep -E '^(ip route| ip address)' | sort"
 RESTART_WHILE_BUSY = """
 systemctl reset-failed

@@ -99,8 +99,10 @@ def test_the_daemons_take_every_line_and_a_reload_would_change_nothing(tmp_path,
 def test_the_units_second_load_does_no_harm_without_mgmtd(tmp_path):
     unit = files_of(design(), "t-gpu0001", "network")["etc/systemd/system/frr.service.d/railyard.conf"]
     (command,) = re.findall(r"^ExecStartPost=-(.+)", unit, re.MULTILINE)
-    files = frr_files("a node")
-    assert started(tmp_path, files, then=f"{command} >&2 || [ $? != 124 ]") == started(tmp_path, files)
+    ends_in_time = f"{command} >&2 || [ $? != 124 ]"
+    found = started(tmp_path, frr_files("a node"), then=ends_in_time)
+    assert found["sessions"]
+    assert found["drift"] == []
 
 
 def test_the_checker_rejects_the_file_that_is_meant_for_frr_10(tmp_path):
