@@ -108,7 +108,6 @@ def test_the_services_host_is_backed_up():
 def test_nothing_is_left_to_change_and_every_device_reports():
     assert run("site").count("changed") == {}
     assert run("telemetry").count("changed") == {}
-    run("drift", "--skip-tags=bmc")  # The lab's routers have no BMC.
     assert not series("up == 0")
     eventually(reaches_the_internet)
 
@@ -133,3 +132,7 @@ def test_the_services_host_gets_its_nightly_timer():
     """It comes last, since the services host is then a second controller, whose reservation the first would meet."""
     on(SERVICES, f"{copy_controller_to_services_host(SPEC)} railyard.cluster.nightly")
     assert on(SERVICES, "systemctl is-active railyard-nightly.timer") == "active"
+
+
+def test_no_device_has_drifted():
+    run("drift", "--skip-tags=bmc")  # The lab's routers have no BMC.
