@@ -129,7 +129,7 @@ def test_the_hub_would_find_a_lasting_alert_by_its_incidents_key():
 
 
 def test_the_services_host_gets_its_nightly_timer():
-    """It comes last, since the services host is then a second controller, whose reservation the first would meet."""
+    """No run that changes anything follows, since it would meet the reservation of this second controller."""
     on(SERVICES, f"{copy_controller_to_services_host(SPEC)} railyard.cluster.nightly")
     assert on(SERVICES, "systemctl is-active railyard-nightly.timer") == "active"
 
